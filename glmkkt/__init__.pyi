@@ -1,0 +1,30 @@
+from . import datasets as datasets
+from .checks.kkt import check as check
+from .checks.kkt import check_path as check_path
+from .checks.lambda_max import lambda_max as lambda_max
+from .checks.lambda_max import lambda_sequence as lambda_sequence
+from .checks.report import PathReport as PathReport
+from .checks.report import Report as Report
+from .model.families import Family as Family
+from .model.notation import lam_from_l1_l2 as lam_from_l1_l2
+from .model.notation import lam_from_summed_loss as lam_from_summed_loss
+from .model.notation import lam_to_l1_l2 as lam_to_l1_l2
+from .model.notation import lam_to_summed_loss as lam_to_summed_loss
+from .model.penalty import soft_threshold as soft_threshold
+from .model.prediction import predict as predict
+from .model.problem import NoMinimizerError as NoMinimizerError
+from .model.problem import Problem as Problem
+from .solvers.path import solve_path as solve_path
+from .solvers.results import ConvergenceWarning as ConvergenceWarning
+from .solvers.results import Fit as Fit
+from .solvers.results import Path as Path
+from .solvers.results import Trace as Trace
+from .solvers.selection import CrossValidation as CrossValidation
+from .solvers.selection import Validation as Validation
+from .solvers.selection import choose_by_size as choose_by_size
+from .solvers.selection import choose_by_validation as choose_by_validation
+from .solvers.selection import cross_validate as cross_validate
+from .solvers.solve import solve as solve
+from .solvers.strong_rule import strong_rule as strong_rule
+
+__version__: str

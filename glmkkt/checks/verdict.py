@@ -1,0 +1,99 @@
+"""The relative residual: how far one coordinate update would still move the fit.
+
+It is zero exactly at a KKT point, it is continuous in the coefficients, and it does not
+depend on the units of y or of any column. `docs/verdict.md` derives each line.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glmkkt.model.arrays import EPS, Floats, Indices
+from glmkkt.model.loss import Evaluation, Loss
+from glmkkt.model.penalty import Penalty
+
+
+def movements(
+    loss: Loss, spread: Floats, penalty: Penalty, coefs: Floats, correlations: Floats
+) -> Floats:
+    """How far each coordinate's own update would move the fit, in the units of y."""
+    v = loss.typical_curvature
+    size = np.maximum(spread, penalty.l1 / loss.sigma)
+    if not size.all():
+        size = np.where(size > 0, size, np.sqrt(penalty.l2 / v))
+    curvature = v * size**2 + penalty.l2
+    with np.errstate(all="ignore"):
+        moved = curvature * np.abs(penalty.move(coefs, correlations, curvature)) / size
+    if not size.all():  # a column that changes nothing has only its limits to meet
+        moved = np.where(size > 0, moved, np.where(penalty.outside(coefs), np.inf, 0.0))
+    return np.asarray(moved)
+
+
+@dataclass(frozen=True, eq=False)
+class Yardstick:
+    """What a movement is measured against, for each of several fits."""
+
+    floor: Floats
+    """Movement that the rounding of y, the coefficients and the intercept can explain."""
+    scale: Floats
+    """The size of the residuals."""
+    blur: Floats
+    """Movement that our own rounding could hide. It passes the floor only in absurd fits."""
+
+    @classmethod
+    def of(
+        cls,
+        loss: Loss,
+        lams: Floats,
+        support: Indices,
+        coefs: Floats,
+        intercepts: Floats,
+        at: Evaluation,
+    ) -> Yardstick:
+        with np.errstate(over="ignore", invalid="ignore"):
+            noise = EPS * at.curvature_rms * loss.term_size(support, coefs, intercepts)
+            blur = EPS * at.curvature_rms * (np.abs(coefs) @ loss.spread[support])
+        return cls(
+            floor=8 * EPS * loss.y_rms + np.minimum(8 * noise, 1e-7 * loss.sigma),
+            scale=np.maximum(at.residual_rms, np.where(lams == 0, 1e-3 * loss.sigma, 0.0)),
+            blur=blur,
+        )
+
+
+def relative(movement: Floats, floor: Floats | float, scale: Floats | float) -> Floats:
+    """(movement - floor)₊ / scale; infinite wherever something overflowed."""
+    with np.errstate(all="ignore"):
+        ratio = np.where(movement <= floor, 0.0, (movement - floor) / scale)
+    return np.where(np.isnan(ratio) | ~np.isfinite(scale), np.inf, ratio)
+
+
+def relative_residuals(
+    loss: Loss,
+    unit_penalty: Penalty,
+    lams: Floats,
+    support: Indices,
+    coefs: Floats,
+    at: Evaluation,
+    yardstick: Yardstick,
+) -> Floats:
+    """The relative residual of each row of `coefs`, which holds the columns in `support`."""
+    # A column that is zero in every fit, with |C| <= l1 in every fit, would not move.
+    with np.errstate(all="ignore"):
+        entry_level = np.abs(at.correlations)
+        entry_level /= lams[:, None]
+    live = ~(entry_level.max(axis=0) <= unit_penalty.l1)
+    live[support] = True
+    columns = np.flatnonzero(live)
+
+    largest = np.maximum(np.abs(at.mean_residual), yardstick.blur)
+    step = max(1, 2**15 // max(len(columns), 1))  # a few fits at a time stay in the cache
+    places, penalty = np.searchsorted(columns, support), unit_penalty[columns]
+    for fits in (slice(k, k + step) for k in range(0, len(lams), step)):
+        b = np.zeros((len(lams[fits]), len(columns)))
+        b[:, places] = coefs[fits]
+        C = at.correlations[fits, columns]
+        moved = movements(loss, loss.spread[columns], penalty.times(lams[fits, None]), b, C)
+        largest[fits] = np.maximum(largest[fits], moved.max(axis=1, initial=0.0))
+    return relative(largest, yardstick.floor, yardstick.scale)

@@ -1,0 +1,1 @@
+"""Why a fit, or a run of a solver, went wrong."""

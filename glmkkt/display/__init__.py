@@ -1,0 +1,1 @@
+"""Text, HTML and plots. Results call this package to show themselves; it computes nothing."""

@@ -1,0 +1,83 @@
+"""Products with some rows of X: in float64, and without a copy of more than a tile."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from glmkkt.model.arrays import Floats, Indices, Matrix
+
+TILE = 2**17
+"""How many numbers are converted at a time: few enough to stay in the processor's cache."""
+
+
+class Block:
+    """Dense rows of X, less `shift` in each column (None for no shift)."""
+
+    def __init__(self, rows: Matrix, shift: Floats | None) -> None:
+        self.rows, self.shift = rows, shift
+
+    def take(self, columns: Indices | slice) -> Matrix:
+        """These columns, in float64."""
+        part = self.rows[:, columns]
+        if self.shift is None:
+            return np.asarray(part, dtype=float)
+        return np.subtract(part, self.shift[columns], dtype=float)
+
+    def _tiles(self, width: int) -> Iterator[slice]:
+        step = max(16, TILE // self.rows.shape[0])
+        return (slice(start, start + step) for start in range(0, width, step))
+
+    @property
+    def _ready(self) -> bool:
+        """Whether BLAS can read the rows as they are."""
+        return self.shift is None and self.rows.dtype == float and 8 in self.rows.strides
+
+    def predict(self, support: Indices, coefs: Floats) -> Floats:
+        """X b for each row b of `coefs`, which holds only the columns in `support`."""
+        if self._ready and len(support) == self.rows.shape[1]:
+            return np.asarray(coefs @ self.rows.T)
+        total = np.zeros((len(coefs), self.rows.shape[0]))
+        for tile in self._tiles(len(support)):
+            total += coefs[:, tile] @ self.take(support[tile]).T
+        return total
+
+    def correlate(self, residuals: Floats) -> Floats:
+        """Xᵀ r for each row r of `residuals`."""
+        if self._ready:
+            return np.asarray(residuals @ self.rows)
+        result = np.empty((len(residuals), self.rows.shape[1]))
+        for tile in self._tiles(self.rows.shape[1]):
+            result[:, tile] = residuals @ self.take(tile)
+        return result
+
+    def moments(self, weights: Floats) -> Floats:
+        """Σ w x and Σ w x² for each column, as two rows."""
+        result = np.empty((2, self.rows.shape[1]))
+        with np.errstate(over="ignore", invalid="ignore"):  # the caller reports such columns
+            for tile in self._tiles(self.rows.shape[1]):
+                part = self.take(tile)
+                result[:, tile] = weights @ part, weights @ np.square(part)
+        return result
+
+
+class SparseBlock(Block):
+    """All the rows of a sparse X. Only columns that are dense already are ever shifted."""
+
+    def __init__(self, rows: Matrix, shift: Floats | None) -> None:
+        if shift is not None:
+            rows = rows - type(rows)(np.ones((rows.shape[0], 1))) @ type(rows)(shift[None])
+        super().__init__(rows, None)
+
+    def take(self, columns: Indices | slice) -> Matrix:
+        return self.rows[:, columns]
+
+    def predict(self, support: Indices, coefs: Floats) -> Floats:
+        return np.asarray(coefs @ self.take(support).T)
+
+    def correlate(self, residuals: Floats) -> Floats:
+        return np.asarray(residuals @ self.rows)
+
+    def moments(self, weights: Floats) -> Floats:
+        return np.array([weights @ self.rows, weights @ self.rows.multiply(self.rows)])

@@ -1,0 +1,74 @@
+"""Solve at one lam."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from glmkkt.checks.kkt import check
+from glmkkt.checks.report import Report
+from glmkkt.display.fit import stop_message
+from glmkkt.model import inputs
+from glmkkt.model.problem import Problem, require_problem
+from glmkkt.solvers import methods
+from glmkkt.solvers.driver import drive
+from glmkkt.solvers.newton import newton_step, refit_support
+from glmkkt.solvers.results import ConvergenceWarning, Fit
+
+
+@inputs.refuses_alpha
+def solve(
+    problem: Problem,
+    lam: Any,
+    *,
+    method: str = "newton",
+    start: Any = None,
+    tol: float = 1e-8,
+    max_iter: int | None = None,
+    trace: bool = False,
+) -> Fit:
+    """Minimize the objective at `lam`, until the KKT check passes at `tol`.
+
+    `method` is "newton" (at most 500 steps unless `max_iter` says otherwise), or the textbook
+    "cd" or "prox" (100,000). `start` is a vector of slopes or an earlier `Fit`. A run that
+    ends any other way has `converged=False`, says why, and gives a `ConvergenceWarning`.
+
+    >>> solve(Problem.from_gram([[1, 0], [0, 1]], [3, 1.2]), 2).coef.round(12).tolist()
+    [1.0, 0.0]
+    """
+    require_problem(problem)
+    lam, limit = inputs.number("lam", lam, 0), methods.iteration_limit(method, max_iter)
+    coef = np.zeros(problem.p)
+    if start is not None:
+        coef, _ = problem.read_fit(start.coef if isinstance(start, Fit) else start, 0, "start")
+        coef = problem.unit_penalty.clip(coef)
+    iterates = methods.iterates(method, problem, lam, coef, problem.loss.best_intercept(coef))
+    fit = drive(problem, lam, iterates, tol=tol, max_iter=limit, trace=inputs.flag("trace", trace))
+    if not fit.converged:
+        warnings.warn(stop_message(fit), ConvergenceWarning, stacklevel=3)
+    return fit
+
+
+def polish(report: Report) -> Report:
+    """The best fit that floating point can reach, starting from this one. It never warns.
+
+    A fit can pass the KKT check and still be far from the minimizer, if columns are nearly
+    collinear or some rows are dwarfed by others. This goes on until the objective stops falling.
+    """
+    problem, lam = report.problem, report.lam
+    coef = report.penalty.clip(report.coef)
+    iterates = methods.iterates("newton", problem, lam, coef, problem.loss.best_intercept(coef))
+    best = drive(problem, lam, iterates, tol=1e-10, max_iter=methods.MAX_ITER["newton"]).report
+    for _ in range(0 if best.no_minimizer else 20):
+        before = best.objective
+        for step in (newton_step, refit_support):
+            candidate = check(problem, lam, *step(best))
+            tied = candidate.objective <= best.objective + 1e-14 * abs(best.objective)
+            steadier = candidate.relative_residual <= best.relative_residual
+            if candidate.objective < best.objective or (tied and steadier):
+                best = candidate
+        if not best.objective < before - 1e-12 * abs(before):
+            break
+    return check(problem, lam, best.coef, best.intercept, tol=report.tol)
