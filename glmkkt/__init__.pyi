@@ -5,6 +5,9 @@ from .checks.lambda_max import lambda_max as lambda_max
 from .checks.lambda_max import lambda_sequence as lambda_sequence
 from .checks.report import PathReport as PathReport
 from .checks.report import Report as Report
+from .diagnosis.audit import Audit as Audit
+from .diagnosis.explain import explain as explain
+from .diagnosis.explain import explain_path as explain_path
 from .model.families import Family as Family
 from .model.notation import lam_from_l1_l2 as lam_from_l1_l2
 from .model.notation import lam_from_summed_loss as lam_from_summed_loss
