@@ -1,10 +1,15 @@
 from . import datasets as datasets
+from . import exact as exact
 from .checks.kkt import check as check
 from .checks.kkt import check_path as check_path
 from .checks.lambda_max import lambda_max as lambda_max
 from .checks.lambda_max import lambda_sequence as lambda_sequence
 from .checks.report import PathReport as PathReport
 from .checks.report import Report as Report
+from .checks.warm_start import check_warm_start as check_warm_start
+from .checks.warm_start import check_warm_start_path as check_warm_start_path
+from .checks.warm_start_report import WarmStartPathReport as WarmStartPathReport
+from .checks.warm_start_report import WarmStartReport as WarmStartReport
 from .diagnosis.audit import Audit as Audit
 from .diagnosis.explain import explain as explain
 from .diagnosis.explain import explain_path as explain_path
@@ -28,6 +33,8 @@ from .solvers.selection import choose_by_size as choose_by_size
 from .solvers.selection import choose_by_validation as choose_by_validation
 from .solvers.selection import cross_validate as cross_validate
 from .solvers.solve import solve as solve
+from .solvers.start_costs import StartCosts as StartCosts
+from .solvers.start_costs import start_costs as start_costs
 from .solvers.strong_rule import strong_rule as strong_rule
 
 __version__: str

@@ -1,0 +1,132 @@
+"""A path: its coefficients, its grid, the deviance it explains, and its verdicts."""
+
+from __future__ import annotations
+
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from glmkkt.display.plots import style
+from glmkkt.display.summary import num, plural
+
+if TYPE_CHECKING:
+    from glmkkt.checks.report import PathReport
+    from glmkkt.model.arrays import Floats
+    from glmkkt.solvers.results import Path
+
+COLOURS = (style.BLUE, style.VERMILION, style.GREEN, style.PURPLE, style.ORANGE, style.BLACK)
+LINES = [(colour, dashes) for dashes in ("-", "--") for colour in COLOURS]
+"""One for each coefficient that is named."""
+
+
+def plot_path(path: Path, ax: Axes | None = None, kind: str = "coefs") -> Axes:
+    """Draw a path's "coefs", its "deviance" explained or its "lams"."""
+    kinds = {"coefs": _plot_coefs, "deviance": _plot_deviance, "lams": _plot_lams}
+    if kind not in kinds:
+        raise ValueError(f"kind is {kind!r}, but it must be one of {', '.join(map(repr, kinds))}.")
+    return kinds[kind](path, ax)
+
+
+def _plot_coefs(path: Path, ax: Axes | None) -> Axes:
+    problem, support = path.problem, path.report.support
+    order = np.argsort(-path.lams, kind="stable")
+    lams, coefs = path.lams[order], path.report.support_coefs[order].T
+    title = f"Coefficient paths: {len(support):,} of {problem.p:,} are ever nonzero"
+    ax = style.start(ax, title, "coefficient")
+    style.lam_axis(ax, lams)
+    ax.plot(lams, np.zeros(len(lams)), color=style.GREY, linewidth=0.6)
+
+    by_size = np.argsort(-np.abs(coefs).max(axis=1), kind="stable")
+    named, others = by_size[: len(LINES)], by_size[len(LINES) :]
+    _draw_unnamed(ax, lams, coefs[others])
+    ends = []
+    for j, (colour, dashes) in zip(named, cycle(LINES)):
+        ax.plot(lams, coefs[j], color=colour, linestyle=dashes, marker="o" * (len(lams) == 1))
+        name = problem.name(support[j]) if problem.names else f"b[{support[j]}]"
+        ends.append((lams[-1], coefs[j, -1], name, colour))
+
+    zero = coefs == 0
+    for at, marker, fill, size, label in [
+        (lams[:-1][(zero[:, :-1] & ~zero[:, 1:]).any(axis=0)], "^", "black", 4, "enters"),
+        (lams[1:][(~zero[:, :-1] & zero[:, 1:]).any(axis=0)], "v", "white", 5, "leaves"),
+    ]:
+        if at.size:
+            ax.plot(at, 0 * at, marker, color="black", mfc=fill, ms=size, mew=0.7, label=label)
+    failing = path.lams[path.report.failing]
+    style.mark_off_scale(ax, failing, "not optimal", marker="X")
+    style.label_at_right(ax, ends)
+    style.legend(ax)
+    return ax
+
+
+def _draw_unnamed(ax: Axes, lams: Floats, coefs: Floats) -> None:
+    """Thousands of paths, as one faint artist."""
+    if not len(coefs):
+        return
+    label, many = plural(len(coefs), "smaller coefficient"), len(coefs) > 500
+    points = np.stack([np.broadcast_to(lams, coefs.shape), coefs], axis=-1)
+    if len(lams) == 1:
+        ax.plot(*points[:, 0].T, ".", color=style.GREY, label=label, rasterized=many)
+        return
+    lines = LineCollection(list(points), colors=style.GREY, linewidths=0.5, label=label, zorder=1)
+    lines.set_rasterized(many)
+    ax.add_collection(lines, autolim=False)
+    ax.update_datalim([(lams[0], coefs.min()), (lams[0], coefs.max())])
+
+
+def _plot_deviance(path: Path, ax: Axes | None) -> Axes:
+    path.problem.data("the deviance explained")
+    order = np.argsort(path.lams)
+    ax = style.start(ax, "Deviance explained along the path", "share of the null deviance")
+    style.lam_axis(ax, path.lams)
+    ax.plot(path.lams[order], path.deviance_ratio[order], color=style.BLUE, **style.dots(len(path)))
+    ax.update_datalim([(path.lams[0], 0), (path.lams[0], 1)])
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    count_nonzero_on_top(ax, path)
+    return ax
+
+
+def _plot_lams(path: Path, ax: Axes | None) -> Axes:
+    span = f"{plural(len(path), 'point')} from {num(path.lams[0], 3)} to {num(path.lams[-1], 3)}"
+    ax = style.start(ax, f"The λ sequence: {span}", "λ (log scale)")
+    style.log_scale(ax, "y", path.lams)
+    ax.plot(path.lams, "o-", color=style.BLUE, markersize=3, linewidth=0.6)
+    ax.set_xlabel("point of the path")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return ax
+
+
+def count_nonzero_on_top(ax: Axes, path: Path) -> None:
+    """Write the number of nonzero slopes along the top, at up to eight points."""
+    order = np.argsort(path.lams)
+    shown = order[np.unique(np.linspace(0, len(path) - 1, 8).round().astype(int))]
+    top = ax.secondary_xaxis("top")
+    top.set_xticks(path.lams[shown], [f"{count:,}" for count in path.n_nonzero[shown]])
+    top.set_xticks([], minor=True)
+    top.set_xlabel("nonzero coefficients", fontsize="small")
+    top.tick_params(labelsize="small")
+
+
+def plot_path_report(report: PathReport, ax: Axes | None = None) -> Axes:
+    """Draw each point's relative residual against lam, with the tolerance."""
+    failures = f"{len(report.failing):,} of {plural(len(report), 'point')}"
+    title = "Optimal at every point" if report.optimal else f"Not optimal at {failures}"
+    ax = style.start(ax, title, "relative residual (log scale)")
+    lams, residuals = report.lams, style.drawable(report.relative_residuals)
+    style.lam_axis(ax, lams)
+    style.log_scale(ax, "y", np.append(residuals, report.tol))
+    passes = report.relative_residuals <= report.tol
+    if passes.any():
+        ax.plot(lams[passes], residuals[passes], "o", color=style.BLUE, ms=4, label="optimal")
+    if not passes.all():
+        ax.plot(lams[~passes], residuals[~passes], label="not optimal", **style.FLAGGED)
+    style.mark_off_scale(ax, lams[np.isnan(residuals)], "infinite")
+    ax.axhline(report.tol, color="black", ls="--", lw=1, label=f"tolerance {num(report.tol)}")
+    ax.update_datalim([(lam, report.tol) for lam in lams])
+    ax.autoscale_view()
+    style.legend(ax)
+    return ax
