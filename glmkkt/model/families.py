@@ -101,6 +101,10 @@ class Binomial(Family):
         lowest = -y * _log_or_zero(y) - (1 - y) * _log_or_zero(1 - y)
         return np.log1p(np.exp(-np.abs(eta))) + ((eta > 0) - y) * eta - lowest
 
+    def residual(self, y: Floats, eta: Floats) -> Floats:
+        odds = np.exp(-np.abs(eta))  # of the less likely class, so that 1 - mu keeps its digits
+        return y - ~np.signbit(eta) + np.copysign(odds / (1 + odds), eta)
+
     def curvature(self, y: Floats, eta: Floats) -> Floats:
         odds = np.exp(-np.abs(eta))
         return odds / np.square(1 + odds)

@@ -88,15 +88,17 @@ def flat(name: str, array: NDArray[Any], size: int | None, per: str) -> NDArray[
     if array.ndim > 2 or (array.ndim == 2 and 1 not in array.shape):
         raise ValueError(f"{name} has shape {array.shape}, but it needs one value per {per}.")
     if size is not None and array.size != size:
-        raise ValueError(f"{name} has {array.size} values, but it needs {size}: one per {per}.")
+        found = "1 value" if array.size == 1 else f"{array.size} values"
+        raise ValueError(f"{name} has {found}, but it needs {size}: one per {per}.")
     return array.reshape(-1)
 
 
 def vector(name: str, value: Any, size: int | None, per: str) -> Floats:
     """A finite float copy of `value`, which has one entry per `per`."""
-    floats = real_array(name, flat(name, as_array(name, value), size, per)).astype(float)
+    array = as_array(name, value)
+    floats = real_array(name, flat(name, array, size, per) if array.ndim else array).astype(float)
     require(name, floats, np.isfinite(floats), "it must be finite")
-    return floats
+    return flat(name, floats, size, per)
 
 
 def by_name(name: str, value: Any, names: Sequence[str] | None) -> Any:

@@ -75,8 +75,6 @@ class Problem(Displayed):
         self.given = {"X": matrix if hasattr(X, "tocsc") else X, "family": family}
         self.given |= {"fit_intercept": fit_intercept, "standardize": standardize}
 
-        if y is None:
-            raise TypeError("y is None, but it needs one value per row of X.")
         for name, value in zip(PER_ROW, (y, weights, offset), strict=True):
             self._keep(name, value, self.n, "row of X")
         response, self.classes = self.family.read(self.given["y"])
@@ -120,6 +118,8 @@ class Problem(Displayed):
         return self
 
     def _keep(self, name: str, value: Any, size: int, per: str) -> None:
+        if value is None and name in ("y", "c"):
+            raise TypeError(f"{name} is None, but it needs one value per {per}.")
         if value is not None:
             value = inputs.flat(name, inputs.as_array(name, value), size, per).copy()
         self.given[name] = value
