@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from . import testing as testing
 from . import exact as exact
 from .checks.kkt import check as check
 from .checks.kkt import check_path as check_path

@@ -1,0 +1,18 @@
+"""Test a solver: the conformance kit, its Hypothesis strategies, and an assertion."""
+
+from glmkkt.testing.assertions import assert_optimal
+from glmkkt.testing.case import Case
+from glmkkt.testing.conformance import Conformance, SolverFailure, check_solver
+from glmkkt.testing.planted import Planted, planted_problems
+from glmkkt.testing.strategies import problems
+
+__all__ = [
+    "Case",
+    "Conformance",
+    "Planted",
+    "SolverFailure",
+    "assert_optimal",
+    "check_solver",
+    "planted_problems",
+    "problems",
+]
