@@ -1,0 +1,60 @@
+"""Match names that were typed, or saved by another program, to a table's own."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from glmkkt.display.summary import listed
+
+ROW_NAMES = re.compile(r"|unnamed: 0(\.\d+)?|\.\.\.1|row\.names", re.IGNORECASE)
+"""What R and pandas put above a column of row names."""
+
+
+def folded(name: str) -> str:
+    """A name without its letter case and stray spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def as_in_r(name: str) -> str:
+    """A name as R's read.csv would change it, folded.
+
+    >>> as_in_r("2h glucose (mg)")
+    'x2h.glucose..mg.'
+    """
+    name = re.sub(r"\W", ".", folded(name).strip("`"))
+    return name if re.match(r"[^\W\d_]|\.(?!\d)", name) else f"x{name}"
+
+
+class Names:
+    """Looks a name up as written, then without case and spaces, then as R would change it."""
+
+    def __init__(self, names: Sequence[str], source: object) -> None:
+        self.names, self.source = names, source
+        self._indexes: dict[object, dict[str, list[int]]] = {}
+
+    def find(self, name: str) -> int | None:
+        """The position of the one name that matches, or None if none does."""
+        for form in (str.strip, folded, as_in_r) if name.strip() else ():
+            if form not in self._indexes:
+                self._indexes[form] = defaultdict(list)
+                for j, own in enumerate(self.names):
+                    self._indexes[form][form(own) if own else ""].append(j)
+            if len(found := self._indexes[form].get(form(name), [])) > 1:
+                shown = listed([repr(self.names[j]) for j in found])
+                raise ValueError(f"{name!r} matches several columns of {self.source}: {shown}.")
+            if found:
+                return found[0]
+        return None
+
+    def require(self, name: str, asker: str) -> int:
+        """The position of a name that `asker` needs to be there."""
+        if (j := self.find(name)) is None:
+            close = get_close_matches(name, self.names, 1)
+            shown = listed([repr(own) for own in self.names if own], 8)
+            hint = f"Did you mean {close[0]!r}?" if close else f"It has {shown}."
+            raise ValueError(f"{asker} names {name!r}, which {self.source} lacks. {hint}")
+        return j

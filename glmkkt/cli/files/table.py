@@ -1,0 +1,185 @@
+"""Read a delimited text file into rows, and cut a table with a header out of them."""
+
+from __future__ import annotations
+
+import csv
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+from clevercsv import Detector
+from clevercsv.encoding import get_encoding
+
+from glmkkt.cli.files.cells import OTHER, Notation, is_number, is_text
+from glmkkt.cli.files.paths import require_input
+from glmkkt.display.summary import plural
+from glmkkt.model.arrays import Floats
+
+DELIMITERS = ",;\t| "
+SAMPLE = 100_000
+"""How many characters are used to tell the delimiter."""
+JOINT = "\0"
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row that is not blank, without the empty cells at its end."""
+
+    number: int
+    """Counting from 1 and including blank rows, as a spreadsheet does."""
+    text: str
+    """The cells, joined: one string takes a fifth of the memory of many."""
+    width: int
+
+    def cells(self, width: int = 0) -> list[str]:
+        """The cells, padded with empty ones to `width`."""
+        return self.text.split(JOINT) + [""] * (width - self.width)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text. The header is empty until `under` has picked one."""
+
+    path: Path
+    rows: Sequence[Row]
+    delimiter: str
+    decimal: str | None
+    header: Sequence[str] = ()
+
+    @property
+    def usual_width(self) -> int:
+        """The commonest number of cells in a row of numbers, which titles and notes are not."""
+        widths = Counter(row.width for row in self.rows if is_number(row.text.rpartition(JOINT)[2]))
+        widths = widths if 2 * widths.total() > len(self.rows) else Counter()
+        widths = widths or Counter(row.width for row in self.rows)
+        return max(widths, key=lambda width: (widths[width] * width, width))
+
+    def under(self, position: int) -> Table:
+        """The table whose header is the row at this position. Rows above it are titles."""
+        header = [name.strip() for name in self.rows[position].cells()]
+        table = replace(self, rows=self.rows[position + 1 :], header=header)
+        if not table.rows:
+            raise ValueError(f"{self.path} has a header but no rows under it.")
+        if table.usual_width == len(header) + 1 and table._starts_with_row_names():
+            table = replace(table, header=["", *header])  # as R's write.table leaves it
+        for row in self.rows[:position]:
+            if row.width >= len(header) and sum(map(is_number, row.cells())) > row.width / 2:
+                raise ValueError(
+                    f"{self.place(row)} holds numbers, but the header comes later, in row "
+                    f"{self.rows[position].number}. Move the header above it."
+                )
+        return table.checked()
+
+    def _starts_with_row_names(self) -> bool:
+        names = self.texts(0)
+        distinct = len(set(names)) == len(names)
+        return distinct and all(name.isdigit() or is_text(name) for name in names)
+
+    def headless(self, position: int) -> Table:
+        """The table that starts at this position and has no header."""
+        table = replace(self, rows=self.rows[position:])
+        return replace(table, header=[""] * table.usual_width).checked()
+
+    def checked(self) -> Table:
+        """This table, if no row is longer than its header."""
+        for row in self.rows:
+            if row.width > len(self.header):
+                raise ValueError(
+                    f"{self.place(row)} has {plural(row.width, 'cell')}, but the table has "
+                    f"{plural(len(self.header), 'column')}."
+                )
+        return self
+
+    def place(self, row: Row, column: int | None = None) -> str:
+        """Where a row or a cell is, as the user would look for it."""
+        where = f"{self.path}, row {row.number}"
+        if column is None:
+            return where
+        return f"{where}, column {self.header[column] or column + 1!r}"
+
+    def texts(self, column: int) -> list[str]:
+        """One column's cells."""
+        return [
+            row.text.split(JOINT, column + 1)[column].strip() if column < row.width else ""
+            for row in self.rows
+        ]
+
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """These columns as finite numbers. Any other cell is refused by row and column."""
+        notation, pick = self.notation(columns), itemgetter(*columns)
+        values = np.empty((len(self.rows), len(columns)))
+        for row, out in zip(self.rows, values, strict=True):
+            # NumPy reads the plain cells. Only the others need the full rules.
+            text = row.text if notation.mark == "." else row.text.replace(".", "?")
+            plain = text.replace(notation.mark, ".").replace("_", "?").split(JOINT)
+            plain += [""] * (len(self.header) - row.width)
+            try:
+                out[:] = pick(plain)
+            except ValueError:
+                out[:] = [_float_or_nan(plain[j]) for j in columns]
+            if (odd := np.flatnonzero(~np.isfinite(out))).size:
+                cells = row.cells(len(self.header))
+                out[odd] = [self.number(row, columns[j], cells, notation) for j in odd]
+        return values
+
+    def number(self, row: Row, column: int, cells: Sequence[str], notation: Notation) -> float:
+        """One of a row's `cells` as a finite number."""
+        try:
+            if not math.isfinite(value := notation.number(cells[column])):
+                raise ValueError(f"is {cells[column].strip()!r}, but it must be finite")
+        except ValueError as error:
+            raise ValueError(f"{self.place(row, column)} {error}.") from None
+        return value
+
+    def notation(self, columns: Sequence[int]) -> Notation:
+        """How these columns write their numbers."""
+        return Notation.of(self._marked_cells(columns), self.delimiter, self.decimal)
+
+    def _marked_cells(self, columns: Sequence[int]) -> Iterator[str]:
+        for row in self.rows:
+            if any(mark in row.text for mark in OTHER):
+                cells = row.cells(len(self.header))
+                yield from (cells[j] for j in columns if "." in cells[j] or "," in cells[j])
+
+
+def read_table(path: Path, encoding: str | None = None, decimal: str | None = None) -> Table:
+    """Every row of a file that is not blank. CleverCSV tells the encoding and the delimiter."""
+    require_input(path)
+    encoding = encoding or get_encoding(path)
+    if encoding is None:
+        raise ValueError(f"{path} is not a text table. Save it as CSV.")
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            dialect = Detector().detect(file.read(SAMPLE), delimiters=DELIMITERS)
+            if dialect is None:
+                raise ValueError(f"{path} does not show what separates its cells. Save it as CSV.")
+            file.seek(0)
+            delimiter = dialect.delimiter or "\t"  # none in a single column
+            records = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+            rows = [_row(number, cells) for number, cells in enumerate(records, 1)]
+    except UnicodeError:
+        raise ValueError(
+            f"{path} is not all {encoding} text: pass --encoding, such as utf-8 or cp1252."
+        ) from None
+    except csv.Error as error:
+        raise ValueError(f"{path} is not a table ({error}). Is a quote left open?") from None
+    if not (rows := [row for row in rows if row.width]):
+        raise ValueError(f"{path} is empty.")
+    return Table(path, rows, delimiter, decimal)
+
+
+def _row(number: int, cells: list[str]) -> Row:
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return Row(number, JOINT.join(cells), len(cells))
+
+
+def _float_or_nan(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

@@ -1,0 +1,171 @@
+"""The commands and their options. This imports nothing heavy, so that help is instant."""
+
+from __future__ import annotations
+
+import argparse
+import codecs
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from glmkkt import __version__
+from glmkkt.cli.files.paths import NOT_TEXT, PICKLES
+
+PLOT_KINDS = (".png", ".svg", ".pdf")
+NEGATIVE = re.compile(r"-(\.?\d|inf)", re.IGNORECASE)
+STATUS = "Exit status: 0 optimal (or passed), 1 not optimal, 2 bad input."
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports bad usage like any other bad input: as one message."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message}. See '{self.prog} --help'.")
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """Read a command line. `run` names the function to call, as `module.function`."""
+    joined: list[str] = []
+    for word in words:
+        if word.partition("=")[0] == "--alpha":
+            raise ValueError(
+                "--alpha is ambiguous. Did you mean the penalty's strength, as in scikit-learn "
+                "(here: --lambda), or the lasso's share of it, as in glmnet (here: --l1-ratio)?"
+            )
+        # Left alone, argparse would take the value in `--lower -1,0` for an option.
+        if NEGATIVE.match(word) and joined and re.fullmatch(r"--[\w-]+", joined[-1]):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return _build().parse_args(joined)
+
+
+def _build() -> Parser:
+    parser = Parser(
+        prog="glmkkt", description="Teach and verify lasso and elastic-net GLM fits.", epilog=STATUS
+    )
+    parser.add_argument("--version", action="version", version=f"glmkkt {__version__}")
+    parser.set_defaults(json=False)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, run, options, purpose in [
+        ("demo", "demo.demo", None, "certify two real paths and reject an unfinished fit"),
+        ("check", "check.check", _check, "say whether a saved fit is optimal, and if not, why"),
+        ("fit", "fit.fit", _fit, "solve at one lambda, along a path, or by cross-validation"),
+        ("lambda-max", "fit.lambda_max", _data, "print the smallest lambda that selects nothing"),
+        ("diagnose", "check.diagnose", _diagnose, "say how a solver's run went, from its iterates"),
+        ("grade", "teach.grade", _grade, "grade a folder of exercises"),
+        ("quiz", "teach.quiz", _quiz, "print a pen-and-paper problem sheet"),
+    ]:
+        description = f"{purpose[0].upper()}{purpose[1:]}."
+        command = commands.add_parser(name, help=purpose, description=description, epilog=STATUS)
+        command.set_defaults(run=run)
+        if options:
+            options(command)
+    return parser
+
+
+def _data(command: Parser, needs: str = "") -> None:
+    """The options of every command that reads data. `needs` is what its usage line must show."""
+    command.usage = f"%(prog)s DATA --response COLUMN {needs}[options]"
+    command.add_argument("data", metavar="DATA", type=Path, help="a table, one row per observation")
+    _json(command)
+    add = command.add_argument_group("the data").add_argument
+    add("--response", metavar="COLUMN", help="y; every column without a role is a predictor")
+    add("--weights", metavar="COLUMN", help="observation weights")
+    add("--offset", metavar="COLUMN", help="added to the linear predictor")
+    add("--ignore", metavar="COLUMNS", action="append", default=[], help="leave these out: a,b")
+    add("--decimal", choices=["point", "comma"], help="the decimal mark, where a file is unclear")
+    add("--encoding", metavar="NAME", type=_encoding, help="such as cp1252 (default: detected)")
+
+    add = command.add_argument_group(
+        "the objective",
+        "Mean loss + lambda sum pf (r |s b| + (1 - r)/2 (s b)^2), with r the L1 ratio. VALUES is "
+        "one number for all predictors, one for each (1,0,2), some by name (age=0,bmi=2), or a "
+        "file.",
+    ).add_argument
+    families = ["gaussian", "binomial", "poisson"]
+    add("--family", type=str.lower, choices=families, help="the loss (default: gaussian)")
+    add("--l1-ratio", metavar="R", type=float, help="1 is the lasso (the default), 0 is ridge")
+    add(
+        "--standardize",
+        action=argparse.BooleanOptionalAction,
+        help="s is each column's standard deviation, as in glmnet (default: s = 1)",
+    )
+    intercept: dict[str, Any] = {"dest": "fit_intercept", "default": None}
+    add("--no-intercept", action="store_false", help="the model has no intercept", **intercept)
+    add("--fit-intercept", action="store_true", help="it has one (the default)", **intercept)
+    add("--penalty-factor", metavar="VALUES", help="pf; 0 is unpenalized (default: 1)")
+    add("--lower", metavar="VALUES", help="lower limits of the coefficients, at most 0")
+    add("--upper", metavar="VALUES", help="upper limits of the coefficients, at least 0")
+
+
+def _json(command: Parser) -> None:
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _verdict(command: Parser, tol: str) -> None:
+    add = command.add_argument
+    add("--tol", type=float, help=f"the largest relative residual that passes (default: {tol})")
+    add("--plot", metavar="FILE", type=_plot_file, help=f"draw the result: {', '.join(PLOT_KINDS)}")
+
+
+def _check(command: Parser) -> None:
+    add = command.add_argument
+    add("--fit", metavar="FILE", type=Path, required=True, help="glmnet's .rds, or coefficients")
+    add("--lambda", dest="lam", metavar="L", help="the strength, a list (0.5,0.1) or a file")
+    add("--intercept", metavar="B0", type=float, help="its value, if FILE has only the slopes")
+    _verdict(command, "1e-6")
+    _data(command, "--fit FILE [--lambda L] ")
+
+
+def _fit(command: Parser) -> None:
+    choose, add = command.add_mutually_exclusive_group().add_argument, command.add_argument
+    choose("--lambda", dest="lam", metavar="L", help="a strength, list or file (default: a path)")
+    choose("--cv", action="store_true", help="choose lambda by cross-validation")
+    add("--folds", metavar="K", type=int, help="how many folds (default: 10)")
+    add("--seed", metavar="S", type=int, help="decides the folds (default: 0)")
+    add("--out", metavar="FILE", type=_table_file, help="save the fits and their objective as CSV")
+    _verdict(command, "1e-8")
+    _data(command, "[--lambda L | --cv] [--out FILE] ")
+
+
+def _diagnose(command: Parser) -> None:
+    add = command.add_argument
+    add("--iterates", metavar="FILE", type=Path, required=True, help="one row per iterate")
+    add("--lambda", dest="lam", metavar="L", required=True, help="the strength of the run")
+    _verdict(command, "1e-6")
+    _data(command, "--iterates FILE --lambda L ")
+
+
+def _grade(command: Parser) -> None:
+    command.add_argument("directory", metavar="DIR", type=Path, help="the exercises")
+    _json(command)
+
+
+def _quiz(command: Parser) -> None:
+    command.add_argument("--seed", metavar="S", required=True, help="picks the sheet")
+    command.add_argument("--key", action="store_true", help="add the worked answers")
+
+
+def _encoding(name: str) -> str:
+    try:
+        known = codecs.lookup(name).name
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{name!r} is not a known encoding") from None
+    return "utf-8-sig" if known == "utf-8" else known
+
+
+def _plot_file(name: str) -> Path:
+    if Path(name).suffix.lower() not in PLOT_KINDS:
+        raise argparse.ArgumentTypeError(f"{name!r} must end in one of {', '.join(PLOT_KINDS)}")
+    return Path(name)
+
+
+def _table_file(name: str) -> Path:
+    if Path(name).suffix.lower() in {".rds", *PICKLES, *NOT_TEXT}:
+        raise argparse.ArgumentTypeError(f"the table is CSV text, so {name!r} would mislead")
+    return Path(name)
