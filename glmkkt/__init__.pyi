@@ -23,6 +23,7 @@ from .model.penalty import soft_threshold as soft_threshold
 from .model.prediction import predict as predict
 from .model.problem import NoMinimizerError as NoMinimizerError
 from .model.problem import Problem as Problem
+from .peers.verify import verify as verify
 from .solvers.path import solve_path as solve_path
 from .solvers.results import ConvergenceWarning as ConvergenceWarning
 from .solvers.results import Fit as Fit

@@ -1,0 +1,116 @@
+"""An active-set method, which reaches a minimizer in finitely many exact steps."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from glmkkt.exact import limits
+from glmkkt.exact.quadratic import Quadratic
+from glmkkt.exact.reading import ONE, ZERO, Number, Numbers, filled
+from glmkkt.model.arrays import Mask
+from glmkkt.model.penalty import Penalty
+from glmkkt.model.problem import NoMinimizerError
+
+
+class UnboundedError(NoMinimizerError):
+    """The objective falls for ever along `direction`."""
+
+    def __init__(self, direction: Numbers) -> None:
+        super().__init__(
+            "This problem has no minimizer at this lam: G is singular and c lies outside its "
+            "range, so the objective falls without end."
+        )
+        self.direction = direction
+
+
+def signs_of(values: Numbers) -> Numbers:
+    """-1, 0 or 1 for each value."""
+    return ((values > 0).astype(int) - (values < 0)).astype(object)
+
+
+def smooth_at(penalty: Penalty, b: Numbers) -> Mask:
+    """Where b is neither at a limit nor at the kink that the L1 penalty has at zero."""
+    return (penalty.lower < b) & (b < penalty.upper) & ((b != 0) | (penalty.l1 == 0))
+
+
+def room(penalty: Penalty, b: Numbers, direction: Numbers) -> Number:
+    """How many times `direction` can be added to b before an entry meets a kink or a limit."""
+    steps = [math.inf]
+    for j in np.flatnonzero(direction):
+        end = penalty.upper[j] if direction[j] > 0 else penalty.lower[j]
+        if penalty.l1[j] and b[j] * direction[j] < 0:
+            end = ZERO
+        if abs(end) != math.inf:
+            steps.append((end - b[j]) / direction[j])
+    return min(steps)
+
+
+def minimize(
+    loss: Quadratic, c: Numbers, penalty: Penalty, start: Numbers, active: Iterable[int] = ()
+) -> Numbers:
+    """A minimizer of bᵀGb/2 - cᵀb + penalty, from a `start` within the limits.
+
+    Solve for the active coefficients with their signs fixed, and drop any that meets zero or a
+    limit on the way. Then admit the worst violator. Each round lowers the objective, so no
+    pattern comes back. The coefficients solved for have independent columns; earlier ones,
+    and those listed in `active`, are preferred.
+    """
+    b, signs = start.copy(), signs_of(start)
+    active = list(dict.fromkeys([*active, *np.flatnonzero(smooth_at(penalty, b) & (b != 0))]))
+    settled = not active
+    while True:
+        C = c - loss.times(b)
+        if settled:
+            pull = penalty.pull(b, C)
+            if not any(pull):
+                return b
+            j = int(np.abs(pull).argmax())
+            signs[j] = 1 if (b[j] or pull[j]) > 0 else -1
+            active.append(j)
+        force = C[active] - (penalty.l2 * b + penalty.l1 * signs)[active]
+        direction, reach, redundant = _direction(loss, penalty, b, active, force)
+        step = min(reach, room(penalty, b, direction))
+        if step == math.inf:
+            raise UnboundedError(direction)
+        b += step * direction
+        staying = smooth_at(penalty, b)
+        active = [j for j in active if staying[j] and not (j == redundant and step == reach)]
+        settled = not active or (redundant is None and step == reach)
+
+
+def _direction(
+    loss: Quadratic, penalty: Penalty, b: Numbers, active: list[int], force: Numbers
+) -> tuple[Numbers, Number, int | None]:
+    """The way to go, how far at most, and a column that the others make redundant, if any."""
+    limits.require_unknowns(len(active), "The minimizer")
+    system, direction = loss.system(active, penalty.l2), filled(len(b))
+    if not system.dependent:
+        direction[active] = system.solve(force)
+        return direction, ONE, None
+    # The objective is linear along a null vector: go downhill or, on the flat, clear the column.
+    null, redundant = system.null_vector(system.dependent[0]), active[system.dependent[0]]
+    slope = force @ null
+    direction[active] = null * (slope or -b[redundant])
+    return direction, math.inf if slope else ONE, redundant
+
+
+def null_fit(loss: Quadratic, unit: Penalty) -> Numbers:
+    """The minimizer with every penalized slope held at zero."""
+    zero, free = filled(len(loss.c)), unit.unpenalized
+    limits.require_unknowns(int(free.sum()), "The null fit")
+    held = Penalty(zero, zero, np.where(free, unit.lower, ZERO), np.where(free, unit.upper, ZERO))
+    return minimize(loss, loss.c, held, zero, np.flatnonzero(smooth_at(held, zero)))
+
+
+def free_moves(penalty: Penalty, b: Numbers, C: Numbers) -> Penalty:
+    """The directions in which a minimizer b can start to move at no first-order cost.
+
+    A coefficient may rise if its C is at the top of its allowed range, and fall if it is at
+    the bottom. The result has limits of 0 or infinity, and keeps the ridge weights.
+    """
+    low, high = penalty.allowed(b)
+    lower, upper = np.where(low == C, -math.inf, ZERO), np.where(high == C, math.inf, ZERO)
+    return Penalty(filled(len(b)), penalty.l2, lower, upper)

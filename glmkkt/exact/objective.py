@@ -1,0 +1,103 @@
+"""A `Problem`, read again from the arguments it was given, this time exactly."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+import sympy
+
+from glmkkt.exact import limits
+from glmkkt.exact.linear import IndefiniteError
+from glmkkt.exact.quadratic import Gram, LeastSquares, Quadratic
+from glmkkt.exact.reading import ONE, ZERO, Number, Numbers, exact_array, filled, read_number
+from glmkkt.model import inputs
+from glmkkt.model.families import Gaussian
+from glmkkt.model.penalty import Penalty
+from glmkkt.model.problem import Problem, require_problem
+
+
+def require_readable(problem: Problem, binary: bool, *, standardize: bool = False) -> None:
+    """Refuse, before any work, what cannot be read exactly or is too large."""
+    require_problem(problem)
+    inputs.flag("binary", binary)
+    if problem.standardize and not standardize:
+        raise ValueError(
+            "problem has standardize=True, which makes the penalty weights square roots, not "
+            "fractions. exact.prove handles that; or pass the scales as penalty_factor."
+        )
+    limits.require_within(problem.n * problem.p, limits.CELLS, "X has {} entries")
+    if not problem.n:
+        limits.require_within(problem.p, limits.UNKNOWNS, "G has {} columns")
+    if has_irrationals(problem):
+        what = "problem has irrational numbers and {} columns"
+        limits.require_within(problem.p, limits.IRRATIONAL_COLUMNS, what)
+
+
+def require_quadratic(problem: Problem, binary: bool, *, standardize: bool = False) -> None:
+    """As `require_readable`, and refuse a loss that is not quadratic."""
+    require_readable(problem, binary, standardize=standardize)
+    if not is_quadratic(problem):
+        raise ValueError(
+            f"problem has family {problem.family.name!r}, whose fitted means are not rational. "
+            "Exact arithmetic needs a quadratic loss (gaussian); only exact.lambda_max goes "
+            "further. glmkkt.check gives proven error bounds for every family."
+        )
+
+
+def is_quadratic(problem: Problem) -> bool:
+    """Whether the loss is least squares, or comes from G and c."""
+    return type(problem.family) is Gaussian
+
+
+def has_irrationals(problem: Problem) -> bool:
+    """Whether any argument holds a sympy number such as √2. Offsets may be logarithms."""
+    skipped = () if is_quadratic(problem) else ("offset",)
+    values = (value for name, value in problem.given.items() if name not in skipped)
+    arrays = [np.asarray(v) for v in values if isinstance(v, np.ndarray | sympy.Basic)]
+    cells = (cell for array in arrays if array.dtype == object for cell in array.flat)
+    return any(isinstance(cell, sympy.Basic) and not cell.is_Number for cell in cells)
+
+
+def read_vector(problem: Problem, name: str, size: int, default: Number, binary: bool) -> Numbers:
+    """One of the problem's arguments, or its default."""
+    given: Any = problem.given[name]
+    return filled(size, default) if given is None else exact_array(given, binary)
+
+
+def read_loss(problem: Problem, binary: bool) -> Quadratic:
+    """The problem's quadratic loss."""
+    if problem.n:
+        y = exact_array(problem.given["y"], binary)
+        offset = read_vector(problem, "offset", problem.n, ZERO, binary)
+        return least_squares(problem, y - offset, problem.fit_intercept, binary)
+    G = np.array([exact_array(row, binary) for row in problem.given["G"]])
+    loss = Gram(G, exact_array(problem.given["c"], binary))
+    try:
+        loss.system(list(range(problem.p)), filled(problem.p))
+    except IndefiniteError:
+        other = "binary=False reads them as decimals" if binary else "binary=True reads their bits"
+        raise ValueError(
+            "G is not positive semidefinite when it is read exactly, though it is to within "
+            f"rounding. Give G as fractions, or give X and y. If G holds floats, {other}."
+        ) from None
+    return loss
+
+
+def least_squares(problem: Problem, y: Numbers, centered: bool, binary: bool) -> LeastSquares:
+    """The least-squares loss of `y` on the problem's X, under its weights."""
+    weights = read_vector(problem, "weights", problem.n, ONE, binary)
+    return LeastSquares(inputs.as_array("X", problem.given["X"]), y, weights, centered, binary)
+
+
+def read_penalty(problem: Problem, binary: bool) -> Penalty:
+    """The penalty at lam = 1, before any standardization."""
+    mix = read_number("l1_ratio", problem.given["l1_ratio"], binary, 0)
+    if mix > 1:
+        raise ValueError("l1_ratio is just above 1, but it must be from 0 to 1.")
+    factor, lower, upper = (
+        read_vector(problem, name, problem.p, default, binary)
+        for name, default in [("penalty_factor", ONE), ("lower", -math.inf), ("upper", math.inf)]
+    )
+    return Penalty(mix * factor, (1 - mix) * factor, lower, upper)

@@ -1,0 +1,63 @@
+"""The exact minimizer at one lam."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from glmkkt.checks.kkt import check
+from glmkkt.exact import limits
+from glmkkt.exact.descent import minimize
+from glmkkt.exact.objective import read_loss, read_penalty, require_quadratic
+from glmkkt.exact.reading import Numbers, exact_array, filled, read_number, to_sympy
+from glmkkt.model import inputs
+from glmkkt.model.arrays import EPS
+from glmkkt.model.penalty import Penalty
+from glmkkt.model.problem import Problem
+from glmkkt.solvers.solve import polish
+
+COLD_START_COLUMNS = 8
+
+
+@inputs.refuses_alpha
+def solve(problem: Problem, lam: Any, *, binary: bool = False) -> list[Any]:
+    """The slopes of a minimizer at `lam`, as sympy numbers. The loss must be quadratic.
+
+    If there are many minimizers, this one uses independent columns; if there is none, it
+    raises `NoMinimizerError`. `exact.check(problem, lam, slopes).intercept` is the intercept.
+
+    >>> solve(Problem.from_gram([[1, 0.5], [0.5, 1]], [1.25, 0.8], l1_ratio=0.5), 0.5)
+    [26/35, 1/7]
+    """
+    require_quadratic(problem, binary)
+    strength = read_number("lam", lam, binary, 0)
+    penalty = read_penalty(problem, binary).times(strength)
+    start = _head_start(problem, float(strength), penalty)
+    loss = read_loss(problem, binary)
+    return to_sympy(minimize(loss, loss.c, penalty, start))
+
+
+def _head_start(problem: Problem, lam: float, penalty: Penalty) -> Numbers:
+    """A floating-point fit, which saves steps. The answer does not depend on its being right."""
+    zero = filled(problem.p)
+    if problem.p <= COLD_START_COLUMNS or problem.why_no_minimizer(lam):
+        return zero
+    start = snapped(penalty, exact_array(polish(check(problem, lam, np.zeros(problem.p))).coef))
+    unknowns = int(
+        np.count_nonzero((start != 0) & (penalty.lower < start) & (start < penalty.upper))
+    )
+    if not any(penalty.l2) and unknowns > problem.loss.rank_limit:
+        limits.require_unknowns(problem.loss.rank_limit, "The minimizer")
+        return zero
+    limits.require_unknowns(unknowns, "The minimizer")
+    return start
+
+
+def snapped(penalty: Penalty, b: Numbers) -> Numbers:
+    """b within its limits, and on any limit that it misses only by rounding, as solvers do."""
+    b = penalty.clip(b)
+    for limit in (penalty.lower, penalty.upper):
+        near = np.isclose(b.astype(float), limit.astype(float), rtol=8 * EPS, atol=0)
+        b = np.where(near, limit, b)
+    return b
