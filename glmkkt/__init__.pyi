@@ -12,8 +12,12 @@ from .checks.warm_start import check_warm_start_path as check_warm_start_path
 from .checks.warm_start_report import WarmStartPathReport as WarmStartPathReport
 from .checks.warm_start_report import WarmStartReport as WarmStartReport
 from .diagnosis.audit import Audit as Audit
+from .diagnosis.contours import objective_contours as objective_contours
+from .diagnosis.diagnose import Diagnosis as Diagnosis
+from .diagnosis.diagnose import diagnose as diagnose
 from .diagnosis.explain import explain as explain
 from .diagnosis.explain import explain_path as explain_path
+from .diagnosis.stopping import StoppingRule as StoppingRule
 from .model.families import Family as Family
 from .model.notation import lam_from_l1_l2 as lam_from_l1_l2
 from .model.notation import lam_from_summed_loss as lam_from_summed_loss

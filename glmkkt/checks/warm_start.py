@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -104,7 +105,7 @@ def _steps(fits: PathReport, mu: float, mu_supplied: bool) -> list[WarmStartRepo
             *_residuals(warm[k]),
             *_residuals(cold[k]),
         )
-        for k, (fit, next_fit) in enumerate(zip(reports, reports[1:], strict=False))
+        for k, (fit, next_fit) in enumerate(pairwise(reports))
     ]
 
 

@@ -1,0 +1,180 @@
+"""The patterns that `diagnose` looks for. Each returns its evidence, or None if it is absent.
+
+None of them depends on the units of y. They look at the end of the run, except for `rising`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from glmkkt.checks.kkt import check
+from glmkkt.checks.report import Report
+from glmkkt.diagnosis.audit import Audit
+from glmkkt.diagnosis.explain import explain
+from glmkkt.diagnosis.run import Run
+from glmkkt.model.arrays import EPS, Floats
+
+SLOW = 1e-3
+"""A stalled run makes less than this share of the progress that a step of 1/L guarantees."""
+HOPELESS = 1e-8
+"""Or less than this share of the progress of one exact coordinate update."""
+FALLING = 0.99
+"""A residual that ends the tail below this share of where it began is still falling."""
+UNSEEN = 1e-2
+"""A drifting step changes the fitted values by less than this share of its columns' changes."""
+STORED = 1e-6
+"""How precisely iterates are taken to be stored: as float32, or to six digits in a file."""
+NOT_CONVENTIONS = {"stopped_early", "rounded", "unknown"}
+
+
+@dataclass(frozen=True)
+class Rise:
+    count: int
+    """How many steps raised the objective."""
+    first: int
+    """The first iterate that is higher than the one before."""
+
+
+@dataclass(frozen=True)
+class Stall:
+    steps: int
+    change: float
+    """The mean change in the objective over those last steps."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    steps: int
+    rate: float
+    """The factor by which each of those last steps multiplied the relative residual."""
+    iterations_left: int | None
+
+
+@dataclass(frozen=True)
+class Drift:
+    columns: tuple[int, ...]
+    """The columns that moved most, in order of position."""
+    share: float
+    """The change in the fitted values, as a share of the change in the columns' own terms."""
+
+
+def tail(run: Run) -> int:
+    """How many of the last steps count as the end of the run: a tenth, or three if frozen."""
+    steps = len(run) - 1
+    frozen = not np.diff(run.coefs[-4:], axis=0).any()
+    return min(steps, 3 if frozen else max(3, steps // 10))
+
+
+def _rounding(report: Report) -> float:
+    """How far rounding, in our arithmetic and in the stored iterate, may move the objective."""
+    loss = report.problem.loss
+    with np.errstate(over="ignore", invalid="ignore"):
+        stored = loss.typical_curvature * (STORED * loss.spread @ np.abs(report.coef)) ** 2
+        total = loss.rounding(report.coef, report.intercept)[2] + 16 * EPS * abs(report.objective)
+    return float(np.nan_to_num(2 * total + stored, posinf=0.0))
+
+
+def rising(run: Run, best: Report) -> Rise | None:
+    """The objective goes up by more than rounding. A step back inside the limits may."""
+    before, after = run.objective[:-1], run.objective[1:]
+    inside = ~run.last.penalty[run.support].outside(run.coefs[:-1]).any(axis=1)
+    with np.errstate(invalid="ignore"):
+        rises = np.flatnonzero(inside & (after > before + _rounding(best) + 1e-13 * np.abs(before)))
+    return Rise(len(rises), int(rises[0]) + 1) if rises.size else None
+
+
+def _residual_ratio(run: Run, steps: int) -> float:
+    """The relative residual at the end of the last steps, over that at their start.
+
+    Each is the largest of a few iterates, so that a zigzag does not pass for a trend.
+    """
+    residuals, few = run.relative_residual[-steps - 1 :], 2 * (steps // 8) + 1
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(
+            (residuals[-few:].max() / residuals[:few].max()) ** (steps / (steps + 1 - few))
+        )
+
+
+def stalled(run: Run, lipschitz: Callable[[], float]) -> Stall | None:
+    """The residual has stopped falling, and the objective moves far less than it safely could."""
+    last, steps = run.last, tail(run)
+    if not steps or not np.isfinite(run.objective[-steps - 1 :]).all():
+        return None
+    if _residual_ratio(run, steps) < FALLING:
+        return None
+    change = float(np.abs(np.diff(run.objective[-steps - 1 :])).mean())
+    stall = Stall(steps, change)
+    moved = np.linalg.norm(np.diff(run.coefs[-steps - 1 :], axis=0), axis=1).mean()
+    if not moved and not np.diff(run.intercepts[-steps - 1 :]).any():
+        return stall
+    L, noise = lipschitz(), _rounding(last) / steps
+    with np.errstate(all="ignore"):
+        safe_move = last.penalty.move(last.coef, last.correlations, np.full(len(last.coef), L))
+        safe = np.hypot(np.linalg.norm(safe_move), last.mean_residual / L)
+        exact = np.square(last.relative_residual * last.scale) / last.problem.loss.typical_curvature
+        possible = max(SLOW * L * safe**2, HOPELESS * exact) / 2
+    # Where rounding hides the objective's changes, the length of the steps must tell.
+    barely = change < possible if possible > noise else moved < SLOW * safe
+    return stall if barely and np.isfinite(possible) else None
+
+
+def unfinished(run: Run, rise: Rise | None) -> Progress | None:
+    """The residual is still falling; or it pauses, as it may, while the objective falls."""
+    if not (steps := tail(run)):
+        return None
+    ratio, descending = _residual_ratio(run, steps), run.objective[-1] < run.objective[-steps - 1]
+    if rise and not (descending and ratio < 1):
+        return None
+    left = None
+    if 0 < ratio < 1 and run.tol:
+        left = int(np.ceil(steps * np.log(run.tol / run.relative_residual[-1]) / np.log(ratio)))
+    return Progress(steps, ratio ** (1 / steps), left)
+
+
+def drifting(run: Run) -> Drift | None:
+    """Coefficients move by more than the tolerance, in ways that cancel in the fitted values."""
+    last, steps = run.last, tail(run)
+    if not steps or run.overflow:
+        return None
+    loss = run.problem.loss
+    units = np.where(loss.spread > 0, loss.spread, loss.rms)[run.support]
+    terms: Floats = np.diff(run.coefs[-steps - 1 :], axis=0) * units
+    with np.errstate(over="ignore", invalid="ignore"):
+        moved, fitted = np.linalg.norm(terms, axis=1), run.fitted_steps[-steps:]
+        visible = 10 * run.tol * last.scale / loss.typical_curvature
+        visible += 1e-9 * np.linalg.norm(run.coefs[-1] * units)
+    drifts = (moved > visible) & (fitted < UNSEEN * moved)
+    if last.optimal:  # the steps that brought a run to its minimizer were not wasted
+        drifts &= run.relative_residual[-steps - 1 : -1] <= run.tol
+    if drifts.sum() < (1 if last.optimal else min(2, steps)):
+        return None
+    shares = np.abs(terms[drifts]).sum(axis=0)
+    columns = run.support[shares >= 0.05 * shares.max()]
+    return Drift(tuple(columns.tolist()), float(fitted[drifts].sum() / moved[drifts].sum()))
+
+
+def wrong_objective(run: Run, stall: Stall | None) -> Audit | None:
+    """The run has settled, away from zero, on the optimum of another convention."""
+    last = run.last
+    if not np.isfinite(run.objective[-1]) or not last.coef.any():
+        return None
+    audit = explain(run.problem, run.lam, last.coef, _intercept(run), tol=run.tol)
+    spread = run.problem.loss.spread
+    near_zero = spread @ np.abs(last.coef) < 0.02 * spread @ np.abs(audit.impact.best.coef)
+    if near_zero or not audit.causes - NOT_CONVENTIONS:
+        return None
+    return audit if stall or _landed(run, audit) else None
+
+
+def _intercept(run: Run) -> float | None:
+    return run.last.intercept if run.intercepts_given else None
+
+
+def _landed(run: Run, audit: Audit) -> bool:
+    """Whether a run that was still moving ended exactly on the other optimum, as Newton's may."""
+    if audit.implied_lam is None or np.count_nonzero(run.last.coef) < 2:
+        return False
+    return check(run.problem, audit.implied_lam, run.last.coef, _intercept(run)).optimal
