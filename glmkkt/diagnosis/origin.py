@@ -20,3 +20,11 @@ class Origin:
     """For a cause, a sentence saying what to change in that library's words."""
     notes: tuple[str, ...] = ()
     """Sentences on how the objective was read, such as that liblinear penalizes the intercept."""
+    same_data: bool | None = None
+    """Whether the fit's own records match the data. If they do not, `notes[0]` says how."""
+    stated: frozenset[str] = frozenset()
+    """The settings that the caller supplied and the fit does not remember: they may be wrong."""
+    solved_at: float | None = None
+    """Our lam at which the fit is known to have been computed, if it is not the one checked."""
+    iterations: int | None = None
+    """How many passes the solver made, if it hit its limit. After a few, any error is plausible."""
