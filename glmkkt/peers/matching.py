@@ -1,0 +1,147 @@
+"""Match the caller's columns and labels to the ones that the model was fitted on."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from glmkkt.display.summary import listed, plural
+from glmkkt.model import inputs
+from glmkkt.model.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """X, with the caller's names for its columns and any remarks on how they were chosen."""
+
+    X: Any
+    names: Sequence[str] | None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, X: Any, names: Sequence[str] | None = None) -> Columns:
+        """Take the names from a data frame, unless it merely numbers its columns."""
+        if not hasattr(X, "shape"):
+            X = inputs.as_array("X", X)
+        if len(X.shape) != 2:
+            raise ValueError(f"X has shape {X.shape}, but it needs rows and columns.")
+        labels = getattr(X, "columns", ())
+        if names is None and any(isinstance(label, str) for label in labels):
+            names = list(labels)
+        if names is not None and len(names) != X.shape[1]:
+            raise ValueError(f"names has {len(names)} entries, but X has {X.shape[1]} columns.")
+        return cls(X, None if names is None else [str(name) for name in names])
+
+    def matched(self, p: int, fitted: Sequence[str] | None) -> Columns:
+        """The model's p columns in its order: by name if both sides have names."""
+        if fitted is None or self.names is None:
+            if self.X.shape[1] != p:
+                raise ValueError(f"X has {plural(self.X.shape[1], 'column')}; the model has {p}.")
+            return Columns(self.X, self.names if fitted is None else list(fitted), self.notes)
+        if list(fitted) == list(self.names):
+            return self
+        order = _positions(fitted, self.names)
+        unused = [repr(self.names[j]) for j in sorted(set(range(len(self.names))) - set(order))]
+        notes = [f"Left out, because the model does not use them: {listed(unused)}."]
+        names = [self.names[j] for j in order]
+        return Columns(_select(self.X, order), names, (*self.notes, *notes[: len(unused)]))
+
+    def with_constant(self, j: int, name: str, value: float = 1.0) -> Columns:
+        """These columns, with a constant one put in at position j."""
+        column = np.full((self.X.shape[0], 1), value)
+        if hasattr(self.X, "tocsc"):
+            import scipy.sparse
+
+            X = self.X.tocsc()
+            X = scipy.sparse.hstack([X[:, :j], column, X[:, j:]], format="csc")
+        else:
+            X = inputs.as_array("X", self.X)
+            X = np.hstack([X[:, :j], column, X[:, j:]])
+        names = None if self.names is None else [*self.names[:j], name, *self.names[j:]]
+        return Columns(X, names, self.notes)
+
+
+def _select(X: Any, order: list[int]) -> Any:
+    if hasattr(X, "iloc"):
+        return X.iloc[:, order]
+    return (X.tocsc() if hasattr(X, "tocsc") else X)[:, order]
+
+
+def _plain(name: str) -> str:
+    """A name less its letter case, and less what R's read.csv would change in it."""
+    return re.sub(r"^x(?=[\d._])|^\.", "", re.sub(r"\W", ".", name.strip().casefold())).lstrip(".")
+
+
+def _positions(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    exact, plain = defaultdict(list), defaultdict(list)
+    for j, name in enumerate(names):
+        exact[name].append(j)
+        plain[_plain(name)].append(j)
+    found = [exact[name] or plain[_plain(name)] for name in wanted]
+    if missing := [repr(name) for name, places in zip(wanted, found, strict=True) if not places]:
+        raise ValueError(
+            f"X lacks {plural(len(missing), 'column')} of the model: {listed(missing)}. X has "
+            f"{listed([repr(name) for name in names])}. Pass the columns that the solver saw."
+        )
+    taken: set[int] = set()
+    for name, places in zip(wanted, found, strict=True):
+        if len(places) > 1 or places[0] in taken:
+            raise ValueError(f"The column {name!r} cannot be matched to X, because names repeat.")
+        taken.add(places[0])
+    return [places[0] for places in found]
+
+
+def events(y: Any, classes: Sequence[Any]) -> Floats:
+    """1 where y is the second of the model's two classes and 0 where it is the first.
+
+    A y of zeros and ones that are not the model's labels is taken as already coded.
+    """
+    labels = inputs.flat("y", inputs.as_array("y", y), None, "row of X")
+    other, event = (labels == label for label in classes)
+    if (other | event).all():
+        return event.astype(float)
+    keys = np.array([_label(cell) for cell in labels.tolist()], dtype=object)
+    other, event = (keys == _label(label) for label in classes)
+    if not (other | event).all() and ((keys == 0) | (keys == 1)).all():
+        return keys.astype(float)
+    rule = f"the model's classes are {classes[0]!r} and {classes[1]!r}"
+    inputs.require("y", labels, other ^ event, rule)
+    return event.astype(float)
+
+
+def _label(label: Any) -> Any:
+    """A label as a number if it spells one, since R keeps every label as text."""
+    try:
+        return float({"TRUE": 1, "FALSE": 0}.get(str(label).upper(), label))
+    except (TypeError, ValueError):
+        return str(label)
+
+
+def proportions(y: Any, successes: int) -> tuple[Any, Floats | None]:
+    """(share of successes, trials) from a binomial y with two columns of counts.
+
+    Any other y must be numbers from 0 to 1: nothing records which label was the event.
+    """
+    table = inputs.as_array("y", y)
+    if table.ndim == 2 and table.shape[1] == 2:
+        counts = inputs.real_array("y", table).astype(float)
+        inputs.require("y", counts, counts >= 0, "counts must be at least 0")
+        trials = counts.sum(axis=1)
+        return counts[:, successes] / np.where(trials > 0, trials, 1), trials
+    cells = table.reshape(-1)
+    ok = np.array([not isinstance(cell, str) and 0 <= cell <= 1 for cell in cells.tolist()])
+    rule = "the fit does not record its labels: pass 1 for the event and 0 otherwise"
+    inputs.require("y", cells, ok, rule)
+    return y, None
+
+
+def times(weights: Any, factor: Floats | None) -> Any:
+    """The caller's weights, if any, multiplied by a factor per row, if any."""
+    if weights is None or factor is None:
+        return factor if weights is None else weights
+    return inputs.vector("weights", weights, len(factor), "row of X") * factor

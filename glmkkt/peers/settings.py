@@ -1,0 +1,93 @@
+"""The caller's settings: what a fitted object does not remember."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from glmkkt.model import inputs
+from glmkkt.peers.reading import Reading
+
+OF_THE_PROBLEM = (
+    "family",
+    "l1_ratio",
+    "fit_intercept",
+    "standardize",
+    "penalty_factor",
+    "lower",
+    "upper",
+)
+NAMES = ("lam", *OF_THE_PROBLEM, "weights", "offset", "exclude", "names", "tol")
+OUR_NAME_FOR = {
+    "sample_weight": "weights",
+    "L1_wt": "l1_ratio",
+    "lambda": "lam",
+    "lams": "lam",
+    "s": "lam",
+    "C": "lam",
+    "intercept": "fit_intercept",
+}
+
+
+class Settings:
+    """Keyword arguments that an adapter uses up one by one. None means not given."""
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        for name in given:
+            if name not in NAMES:
+                hint = f" Did you mean {OUR_NAME_FOR[name]}?" if name in OUR_NAME_FOR else ""
+                raise TypeError(f"verify has no setting {name!r}.{hint} It has {', '.join(NAMES)}.")
+        self._left = {name: value for name, value in given.items() if value is not None}
+        self.stated: set[str] = set()
+        """The settings that rest on the caller's word alone."""
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._left
+
+    def take(self, name: str, default: Any = None) -> Any:
+        """The caller's value for something that the fit does not record."""
+        if name in self:
+            self.stated.add(name)
+        return self._left.pop(name, default)
+
+    def require(self, unknown: Mapping[str, str]) -> None:
+        """Ask, in one error, for every setting that is missing. Each comes with its reason."""
+        asks = [f"Pass {name}=...: {why}." for name, why in unknown.items() if name not in self]
+        if asks:
+            raise ValueError(" ".join(["The fit does not record all of its objective.", *asks]))
+
+    def agree(self, name: str, recorded: Any) -> Any:
+        """The value that the fit records. The caller may repeat it, but not contradict it."""
+        if name in self and not same(given := self._left.pop(name), recorded):
+            raise ValueError(
+                f"{name} is {_brief(given)}, but the model was fitted with {_brief(recorded)}. "
+                f"Leave {name} out, or use explain to test the fit against another objective."
+            )
+        return recorded
+
+    def settle(self, reading: Reading) -> None:
+        """Hold what the adapter left unused against the objective that it read."""
+        problem, origin = reading.problem, reading.origin
+        for name in OF_THE_PROBLEM:
+            if name in self:
+                self._left[name] = inputs.by_name(name, self._left[name], problem.names)
+                self.agree(name, getattr(problem, name))
+        if "lam" in self:
+            self.agree("lam", [origin.to_library(lam) for lam in np.atleast_1d(reading.lam)])
+        for name in self._left:
+            raise ValueError(f"{name} was passed, but this fit by {origin.library} has no {name}.")
+
+
+def same(one: Any, other: Any) -> bool:
+    """Whether two values are equal to rounding. A single number stands for all entries."""
+    try:
+        first, second = (np.squeeze(np.asarray(value, dtype=float)) for value in (one, other))
+        return bool(np.allclose(first, second, rtol=1e-9, atol=0))
+    except (TypeError, ValueError):
+        return isinstance(one, str) and one == str(other)
+
+
+def _brief(value: Any) -> str:
+    return np.array2string(np.squeeze(np.asarray(value)), threshold=6, separator=", ")
