@@ -1,6 +1,7 @@
 from . import datasets as datasets
-from . import testing as testing
 from . import exact as exact
+from . import teaching as teaching
+from . import testing as testing
 from .checks.kkt import check as check
 from .checks.kkt import check_path as check_path
 from .checks.lambda_max import lambda_max as lambda_max

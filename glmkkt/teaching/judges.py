@@ -1,0 +1,141 @@
+"""The ways in which an answer is judged, and the words for what is wrong with it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from glmkkt.checks.kkt import check
+from glmkkt.checks.report import Report
+from glmkkt.display.report import failure_lines
+from glmkkt.display.teaching import show
+from glmkkt.model import inputs
+from glmkkt.model.arrays import Floats
+from glmkkt.model.problem import Problem
+from glmkkt.teaching.exercise import Attempt, Case, Judge, Mistake, Task, Wrong
+
+Formula = Callable[..., Any]
+
+
+def least_squares(X: Any, y: Any, l1_ratio: float = 1.0) -> Problem:
+    """The problem that most exercises are about: loss RSS/(2n) and no intercept."""
+    return Problem(X, y, l1_ratio=l1_ratio, fit_intercept=False)
+
+
+def numbers(value: Any, shape: tuple[int, ...], subject: str = "you returned") -> Floats:
+    """A student's value as finite floats of this shape."""
+    form = f"an array of shape {shape}" if len(shape) > 1 else "one number"
+    form = f"a vector of length {shape[0]}" if len(shape) == 1 else form
+    try:
+        array = inputs.real_array("value", value).astype(float)
+    except (TypeError, ValueError):
+        advice = " Is a return missing?" * (value is None and subject == "you returned")
+        advice += " Write numbers without quotes." * isinstance(value, str)
+        raise Wrong(f"{subject} {show(value)}, but it must be {form}.{advice}") from None
+    if array.shape != shape:
+        commas = subject != "you returned" and array.ndim == 1 and array.size > np.prod(shape)
+        advice = " Decimals take a point, not a comma." * bool(commas)
+        found = f"{subject} {show(value)}, of shape {array.shape}"
+        raise Wrong(f"{found}, but it must be {form}.{advice}")
+    if not np.isfinite(array).all():
+        raise Wrong(f"{subject} {show(value)}, but every number must be finite.")
+    return array
+
+
+def close(found: Floats, expected: Any) -> bool:
+    """Equal but for rounding."""
+    return bool(np.allclose(found, expected, rtol=1e-7, atol=1e-11))
+
+
+def equals(formula: Formula) -> Judge:
+    """Accept what `formula` gives on the same arguments."""
+
+    def judge(attempt: Attempt) -> None:
+        with np.errstate(all="ignore"):
+            expected = formula(*attempt.case.values())
+        if isinstance(expected, str):
+            same = attempt.value == expected
+        else:
+            same = close(numbers(attempt.value, np.shape(expected)), expected)
+        if not same:
+            digits = 6 if show(attempt.value) != show(expected) else 12
+            found, right = show(attempt.value, digits), show(expected, digits)
+            raise Wrong(f"you returned {found}; expected {right}.")
+
+    return judge
+
+
+def _any_of(judge_for: Callable[[Any], Judge], forms: Any) -> Judge:
+    """The judge for a mistake, which may come in a tuple of several forms."""
+    judges = [judge_for(form) for form in (forms if isinstance(forms, tuple) else [forms])]
+
+    def judge(attempt: Attempt) -> None:
+        for other in judges[1:]:
+            with contextlib.suppress(Wrong):
+                return other(attempt)
+        return judges[0](attempt)
+
+    return judge
+
+
+def function(
+    name: str, formula: Formula, cases: Sequence[Case], mistakes: Mapping[Mistake, Any]
+) -> Task:
+    """A function with one right answer. Each mistake comes with the formula that makes it."""
+    judges = {mistake: _any_of(equals, wrong) for mistake, wrong in mistakes.items()}
+    return Task(name, equals(formula), judges, cases)
+
+
+def says(answer: Any, rounded: bool = False) -> Judge:
+    """Accept this written answer, perhaps `rounded`, without giving it away to anyone else."""
+
+    def judge(attempt: Attempt) -> None:
+        value = attempt.value
+        if isinstance(answer, bool):
+            if str(value).lower() not in ("true", "false"):
+                raise Wrong(f"you wrote {show(value)}, but the answer is True or False.")
+            same = str(value).lower() == str(answer).lower()
+        elif isinstance(answer, str):
+            if not isinstance(value, str):
+                raise Wrong(f"you wrote {show(value)}, but the answer is a choice, in quotes.")
+            same = value.strip(" ()").lower() == answer.lower()
+        else:
+            found = numbers(value, np.shape(answer), "you wrote")
+            same = np.allclose(found, answer, rtol=0.02)
+            if same and not rounded and not close(found, answer):
+                raise Wrong(f"you wrote {show(value)}, which is close. Work without rounding.")
+        if not same:
+            raise Wrong(f"you wrote {show(value)}, which is not right.")
+
+    return judge
+
+
+def question(name: str, answer: Any, mistakes: Mapping[Mistake, Any] | None = None) -> Task:
+    """A variable with one right value. Each mistake comes with the value that it leads to."""
+    roughly = partial(says, rounded=True)
+    judges = {mistake: _any_of(roughly, wrong) for mistake, wrong in (mistakes or {}).items()}
+    return Task(name, says(answer), judges)
+
+
+def require_optimal(report: Report, subject: str, mistake: Mistake | None = None) -> None:
+    """Object to a fit that fails the KKT check, with its worst condition."""
+    if not report:
+        reasons = [line.strip() for line in failure_lines(report, 1)[:1]]
+        verdict = f"{subject} {show(report.coef)}, which is not optimal."
+        raise Wrong("\n".join([verdict, *reasons]), mistake)
+
+
+def minimizes(penalty: Callable[[int, float, float], tuple[float, float]]) -> Judge:
+    """Accept any minimizer, for the (lam, l1_ratio) that `penalty(n, lam, l1_ratio)` gives."""
+
+    def judge(attempt: Attempt) -> None:
+        X, y, lam, l1_ratio = attempt.case.values()
+        lam, l1_ratio = penalty(len(y), lam, l1_ratio)
+        problem = least_squares(X, y, l1_ratio)
+        require_optimal(check(problem, lam, numbers(attempt.value, (problem.p,))), "you returned")
+
+    return judge

@@ -1,0 +1,136 @@
+"""Rungs 10 to 14: lambda_max, the grid, and what a path does and does not show."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from glmkkt.checks.lambda_max import lambda_max
+from glmkkt.model.arrays import Floats
+from glmkkt.model.problem import Problem
+from glmkkt.teaching import mistakes as m
+from glmkkt.teaching.exercise import Exercise
+from glmkkt.teaching.judges import function, least_squares, question
+from glmkkt.teaching.ladder.cases import penalized, table
+from glmkkt.teaching.ladder.counterexamples import example, variable_leaves
+
+LAMBDA_MAX_BY_HAND = Exercise(
+    "10_lambda_max_by_hand",
+    "by hand",
+    [
+        question("probability", 0.4, {m.NO_INTERCEPT_FIT: 0.5}),
+        question(
+            "lasso_lambda_max",
+            0.32,
+            {m.NO_ABSOLUTE_VALUE: 0.28, m.MIXING_CONVENTIONS: 1.6, m.NO_INTERCEPT_FIT: 0.4},
+        ),
+        question("elastic_net_lambda_max", 0.64, {m.WHOLE_LAM: 0.32}),
+        question("zero_at_lambda_max", True, {m.BOUNDARY_FORCES_ENTRY: False}),
+        question("zero_at_twice_lambda_max", True, {m.LARGEST_ZEROING_PENALTY: False}),
+    ],
+    [
+        "The intercept's own condition is that the residuals y - probability have mean zero.",
+        "With those residuals, find C for each predictor. Zero slopes need every |C[j]| <= lam.",
+        "For the elastic net the condition at zero is |C[j]| <= lam * l1_ratio.",
+    ],
+)
+
+
+def _threshold(X: Floats, y: Floats, l1_ratio: float) -> float:
+    return lambda_max(Problem(X, y, l1_ratio=l1_ratio))
+
+
+LAMBDA_MAX = Exercise(
+    "11_lambda_max",
+    "implement",
+    [
+        function(
+            "lambda_max",
+            _threshold,
+            table(
+                "X, y, l1_ratio",
+                ([[1], [-1]], [2, -2], 1.0),
+                ([[1], [-1]], [-2, 2], 1.0),
+                ([[1], [-1]], [2, -2], 0.5),
+                ([[2], [0]], [5, 1], 1.0),
+                ([[1, 0], [0, 3], [0, 1], [1, 0]], [1, 0, 0, 0], 1.0),
+                *((X, y, l1_ratio) for X, y, _, _, l1_ratio in penalized()),
+            ),
+            {
+                m.MIXING_CONVENTIONS: lambda X, y, mix: len(y) * _threshold(X, y, mix),
+                m.WHOLE_LAM: lambda X, y, mix: _threshold(X, y, 1),
+                m.NO_INTERCEPT_FIT: lambda X, y, mix: lambda_max(least_squares(X, y, mix)),
+                m.NO_ABSOLUTE_VALUE: lambda X, y, mix: max(X.T @ (y - y.mean())) / len(y) / mix,
+            },
+        )
+    ],
+    [
+        "With every slope at zero, what is the best intercept, and what are the residuals?",
+        "Find the smallest lam for which every |C[j]| <= lam * l1_ratio.",
+    ],
+)
+
+
+def _grid(top: float, n: int, p: int, size: int) -> Floats:
+    return np.geomspace(top, top * (1e-2 if p > n else 1e-4), size)
+
+
+LAMBDA_GRID = Exercise(
+    "12_lambda_grid",
+    "implement",
+    [
+        function(
+            "lambda_grid",
+            _grid,
+            table(
+                "lam_max, n, p, n_lambda",
+                *[(1.0, 5, 10, 2), (1.0, 5, 10, 3), (2.0, 10, 5, 3), (2.0, 5, 5, 3)],
+                *[(0.3, 50, 51, 10), (45.0, 442, 10, 100)],
+            ),
+            {
+                m.LINEAR_GRID: lambda top, n, p, size: np.linspace(
+                    top, _grid(top, n, p, 2)[1], size
+                ),
+                m.RISING_GRID: lambda *case: _grid(*case)[::-1],
+                m.SHORT_GRID: lambda top, n, p, size: _grid(top, n, p, size + 1)[:-1],
+                m.WRONG_DEPTH: lambda top, n, p, size: _grid(top, n, p + 1, size),
+            },
+        )
+    ],
+    [
+        "Choose the ratio first. The last value is lam_max times it.",
+        "Value k is lam_max * ratio**(k / (n_lambda - 1)), for k from 0. See also np.geomspace.",
+    ],
+)
+
+READ_A_PATH = Exercise(
+    "13_read_a_path",
+    "judge",
+    [
+        question("enters_first", "age"),
+        question("leaves_and_returns", "age"),
+        question("must_be_a_bug", False, {m.MONOTONE_PATHS: True}),
+        question("first_is_significant", False, {m.ENTRY_AS_SIGNIFICANCE: True}),
+        question("same_order_in_grams", False, {m.MAGNITUDES_WITHOUT_SCALING: True}),
+        question("warm_starts_suffice", False, {m.WARM_START_AS_GUARANTEE: True}),
+    ],
+    [
+        "Read down the table, the way that lam falls, and follow one column at a time.",
+        "A column's numbers become 1000 times as large. What happens to its C[j] at b = 0?",
+    ],
+)
+
+VARIABLE_THAT_LEAVES = Exercise(
+    "14_variable_that_leaves",
+    "counterexample",
+    [example("G, a, lam, smaller_lam", variable_leaves)],
+    [
+        "Orthogonal columns never do it. Think of a predictor that is a rough stand-in for two "
+        "others: the best one alone, but useless once both are in.",
+        "Make predictors 0 and 1 uncorrelated, and give each a correlation of 0.6 with "
+        "predictor 2. Let a[2] be a little larger than a[0] = a[1].",
+        "With b[2] = 0, b[0] = b[1] = a[0] - lam. Find a small lam at which |C[2]| <= lam still "
+        "holds. Then take the other lam just below a[2].",
+    ],
+)
+
+EXERCISES = (LAMBDA_MAX_BY_HAND, LAMBDA_MAX, LAMBDA_GRID, READ_A_PATH, VARIABLE_THAT_LEAVES)

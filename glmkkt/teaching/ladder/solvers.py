@@ -1,0 +1,180 @@
+"""Rungs 6 to 9: the pieces of coordinate descent and proximal gradient."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from glmkkt.checks.kkt import check
+from glmkkt.checks.report import Report
+from glmkkt.model.arrays import Floats
+from glmkkt.model.penalty import soft_threshold
+from glmkkt.model.problem import Problem
+from glmkkt.teaching import mistakes as m
+from glmkkt.teaching.exercise import Exercise, Mistake, Task
+from glmkkt.teaching.judges import function, minimizes
+from glmkkt.teaching.ladder.cases import fitting_cases, penalized, table
+
+
+def correlations(X: Floats, y: Floats, b: Floats) -> Floats:
+    return X.T @ (y - X @ b) / len(y)
+
+
+def objective_change(before: float, after: float) -> float:
+    return abs(after - before) / max(1, abs(before))
+
+
+def weights(lam: float, l1_ratio: float, n: int, slip: Mistake | None) -> tuple[float, float, int]:
+    """The L1 weight, the ridge weight and the loss's multiplier, as `slip` has them."""
+    return (
+        lam if slip is m.WHOLE_LAM else lam * l1_ratio,
+        0 if slip is m.NO_RIDGE_TERM else lam * (1 - l1_ratio),
+        n if slip is m.MIXING_CONVENTIONS else 1,
+    )
+
+
+def sweep(
+    X: Floats, y: Floats, start: Floats, lam: float, l1_ratio: float, slip: Mistake | None = None
+) -> Floats:
+    """One sweep of coordinate descent: the right one, or the one that makes `slip`."""
+    b, (l1, l2, scale) = start.copy(), weights(lam, l1_ratio, len(y), slip)
+    for j, column in enumerate(X.T):
+        h = 1 if slip is m.UNIT_COLUMNS else scale * np.mean(column**2)
+        C = scale * correlations(X, y, start if slip is m.STALE_RESIDUALS else b)[j]
+        own = 0 if slip is m.NO_PARTIAL_RESIDUAL else h * b[j]
+        b[j] = soft_threshold(own + C, l1) / (h + l2)
+    return b
+
+
+def proximal_step(
+    X: Floats,
+    y: Floats,
+    b: Floats,
+    lam: float,
+    l1_ratio: float,
+    step: float,
+    slip: Mistake | None = None,
+) -> Floats:
+    """One step of proximal gradient: the right one, or the one that makes `slip`."""
+    l1, l2, scale = weights(lam, l1_ratio, len(y), slip)
+    C = scale * correlations(X, y, b) * (-1 if slip is m.GRADIENT_SIGN else 1)
+    threshold = l1 if slip is m.THRESHOLD_WITHOUT_STEP else step * l1
+    return soft_threshold(b + step * (C - l2 * b), threshold)
+
+
+def step_change(problem: Problem, lam: float, b: Floats) -> tuple[float, Report]:
+    """Take a proximal step of 1/L from b. Give the objective's relative change, and the new fit."""
+    X, y, l1_ratio = problem.given["X"], problem.given["y"], problem.l1_ratio
+    L = float(np.linalg.norm(X, 2)) ** 2 / problem.n + lam * (1 - l1_ratio)
+    after = check(problem, lam, proximal_step(X, y, b, lam, l1_ratio, 1 / L))
+    return objective_change(problem.objective(lam, b), after.objective), after
+
+
+SLIPS = (m.MIXING_CONVENTIONS, m.NO_RIDGE_TERM, m.WHOLE_LAM)
+STARTS = [
+    ([[1]], [3], [0], 1.0, 1.0),
+    ([[2]], [-3], [1], 1.0, 1.0),
+    ([[1], [1]], [3, 3], [1], 1.0, 1.0),
+    ([[1]], [3], [1], 1.0, 0.5),
+    ([[1, 1], [1, -1]], [4, 3], [0, 1], 1.0, 1.0),
+    ([[1, 1], [1, 0]], [4, 2], [0, 0], 0.5, 1.0),
+    *penalized(),
+]
+
+SOFT_THRESHOLD = Exercise(
+    "06_soft_threshold",
+    "implement",
+    [
+        function(
+            "soft_threshold",
+            soft_threshold,
+            table(
+                "z, t",
+                *[(3.0, 1.0), (-3.0, 1.0), (0.5, 2.0), (-0.5, 2.0), (1.0, 1.0), (0.0, 1.0)],
+                *[(-2.5, 0.0), ([3, -0.5], 1.0), ([-7.25, 0.125, 0, 1e6, -0.75], 0.75)],
+            ),
+            {
+                m.HARD_THRESHOLDING: lambda z, t: z * (abs(z) > t),
+                m.CROSSING_ZERO: lambda z, t: z - t * np.sign(z),
+                m.IGNORING_THE_SIGN: lambda z, t: np.maximum(abs(z) - t, 0),
+                m.NO_ABSOLUTE_VALUE: lambda z, t: np.maximum(z - t, 0),
+            },
+        )
+    ],
+    [
+        "Use the KKT conditions with C = z - b. Try b > 0, b < 0 and b = 0 in turn.",
+        "The size shrinks by t but not below 0, and the sign stays.",
+        "`if` and `max` take one number at a time. np.sign, np.abs and np.maximum take arrays too.",
+    ],
+)
+
+COORDINATE_SWEEP = Exercise(
+    "07_coordinate_sweep",
+    "implement",
+    [
+        function(
+            "sweep",
+            sweep,
+            table("X, y, b, lam, l1_ratio", *STARTS),
+            {
+                slip: partial(sweep, slip=slip)
+                for slip in (*SLIPS, m.STALE_RESIDUALS, m.UNIT_COLUMNS, m.NO_PARTIAL_RESIDUAL)
+            },
+        )
+    ],
+    [
+        "With the others held fixed, the loss is a parabola in b[j] with curvature "
+        "h = mean(X[:, j]**2).",
+        "Its slope at b[j] = 0 is -(h b[j] + C[j]), with C at the current b. Soft-threshold "
+        "h b[j] + C[j], then divide by the whole curvature.",
+        "The threshold is lam * l1_ratio, and the ridge term adds lam (1 - l1_ratio) to h.",
+    ],
+)
+
+PROXIMAL_STEP = Exercise(
+    "08_proximal_step",
+    "implement",
+    [
+        function(
+            "proximal_step",
+            proximal_step,
+            table(
+                "X, y, b, lam, l1_ratio, step",
+                *((*start, 0.25 / (1 + k % 2)) for k, start in enumerate(STARTS)),
+            ),
+            {
+                slip: partial(proximal_step, slip=slip)
+                for slip in (*SLIPS, m.GRADIENT_SIGN, m.THRESHOLD_WITHOUT_STEP)
+            },
+        )
+    ],
+    [
+        "The smooth part is the loss plus the ridge term. Write down its gradient g.",
+        "g = -C + lam (1 - l1_ratio) b. Step against it, then soft-threshold.",
+        "The L1 part is taken with the same step, so the threshold is step * lam * l1_ratio.",
+    ],
+)
+
+REPAIR_COORDINATE_DESCENT = Exercise(
+    "09_repair_coordinate_descent",
+    "repair",
+    [
+        Task(
+            "coordinate_descent",
+            minimizes(lambda n, lam, l1_ratio: (lam, l1_ratio)),
+            {
+                m.MIXING_CONVENTIONS: minimizes(lambda n, lam, l1_ratio: (lam / n, l1_ratio)),
+                m.NO_RIDGE_TERM: minimizes(lambda n, lam, l1_ratio: (lam * l1_ratio, 1)),
+            },
+            fitting_cases(),
+        )
+    ],
+    [
+        "In the failing case, which lam would make the returned b optimal? Compare it with n.",
+        "h and z are sums over the rows. What does the objective call for?",
+        "Where does the code use 1 - l1_ratio?",
+    ],
+)
+
+EXERCISES = (SOFT_THRESHOLD, COORDINATE_SWEEP, PROXIMAL_STEP, REPAIR_COORDINATE_DESCENT)

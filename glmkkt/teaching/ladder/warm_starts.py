@@ -1,0 +1,177 @@
+"""Rungs 15 to 17: the warm-start bound, the strong rule, and a path that uses both."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from glmkkt.checks.kkt import check_path
+from glmkkt.display.teaching import show
+from glmkkt.model.arrays import Floats, Mask
+from glmkkt.teaching import mistakes as m
+from glmkkt.teaching.exercise import Attempt, Case, Exercise, Mistake, Task, Wrong
+from glmkkt.teaching.judges import function, least_squares, numbers, require_optimal
+from glmkkt.teaching.ladder.cases import regressions, table
+from glmkkt.teaching.ladder.solvers import correlations
+from glmkkt.teaching.lent_solver import LentSolver
+
+
+def _curvatures(X: Floats) -> Floats:
+    return np.linalg.eigvalsh(X.T @ X / len(X)).round(12)
+
+
+def _bound(
+    b: Floats, lam: float, next_lam: float, l1_ratio: float, mu: float, slip: Mistake | None = None
+) -> float:
+    signs = len(b) if slip is m.WRONG_NORM else np.sqrt(len(b))
+    tilt = (lam - next_lam) * (l1_ratio * signs + (1 - l1_ratio) * np.linalg.norm(b))
+    ridge = (lam if slip is m.WRONG_LAM_IN_BOUND else next_lam) * (1 - l1_ratio)
+    return float(tilt / (mu + (0 if slip is m.NO_RIDGE_TERM else ridge)))
+
+
+WARM_START_BOUND = Exercise(
+    "15_warm_start_bound",
+    "implement",
+    [
+        function(
+            "strong_convexity",
+            lambda X: _curvatures(X)[0],
+            table(
+                "X",
+                ([[2], [2]],),
+                ([[2, 0], [0, 4]],),
+                ([[1, 1], [1, 1]],),
+                ([[1, 2]],),
+                *((X,) for X, _, _ in regressions()),
+            ),
+            {
+                m.LARGEST_EIGENVALUE: lambda X: _curvatures(X)[-1],
+                m.MIXING_CONVENTIONS: lambda X: len(X) * _curvatures(X)[0],
+            },
+        ),
+        function(
+            "distance_bound",
+            _bound,
+            table(
+                "b, lam, next_lam, l1_ratio, mu",
+                ([2], 1.0, 0.5, 1.0, 2.0),
+                ([2, 0, 0, 0], 1.0, 0.5, 1.0, 1.0),
+                ([3, -4], 2.0, 1.0, 0.0, 1.0),
+                ([3, 0, -4, 0], 2.0, 1.0, 0.5, 0.5),
+                *((b, 0.7, 0.6, 0.25, 0.3) for _, _, b in regressions()),
+            ),
+            {
+                slip: partial(_bound, slip=slip)
+                for slip in (m.WRONG_NORM, m.WRONG_LAM_IN_BOUND, m.NO_RIDGE_TERM)
+            },
+        ),
+    ],
+    [
+        "The loss's Hessian is X'X/n, and np.linalg.eigvalsh gives its eigenvalues in order.",
+        "Changing lam tilts the objective by (lam - next_lam) times a subgradient of the "
+        "penalty at b. How long can that vector be?",
+        "The tilt is at most (lam - next_lam) (l1_ratio sqrt(p) + (1 - l1_ratio) ||b||). Divide "
+        "it by the curvature at next_lam.",
+    ],
+)
+
+
+def _keep(b: Floats, C: Floats, lam: float, next_lam: float, l1_ratio: float) -> Mask:
+    return (b != 0) | (np.abs(C) >= l1_ratio * (2 * next_lam - lam))
+
+
+STRONG_RULE = Exercise(
+    "16_strong_rule",
+    "implement",
+    [
+        function(
+            "strong_rule",
+            _keep,
+            table(
+                "b, C, lam, next_lam, l1_ratio",
+                ([0, 0], [4, 1], 4.0, 3.0, 1.0),
+                ([0, 0], [4, 2.5], 4.0, 3.0, 1.0),
+                ([0, 0], [-4, 1], 4.0, 3.0, 1.0),
+                ([0, 0, 0], [2, 1.25, 0.75], 4.0, 3.0, 0.5),
+                ([1, 0, 0], [4, 2, 1.75], 4.0, 3.0, 1.0),
+                ([-1, 0, 0], [-4, 0, -0.5], 4.0, 1.0, 1.0),
+                ([0, 2, 0, 0, 0], [0.25, 3.5, -0.375, -0.5, 0.125], 2.0, 1.75, 0.25),
+            ),
+            {
+                m.NO_MARGIN: lambda b, C, lam, to, mix: _keep(b, C, to, to, mix),
+                m.NO_ABSOLUTE_VALUE: lambda b, C, lam, to, mix: (
+                    (b != 0) | (mix * (2 * to - lam) <= C)
+                ),
+                m.WHOLE_LAM: lambda b, C, lam, to, mix: _keep(b, C, lam, to, 1),
+            },
+        )
+    ],
+    [
+        "The threshold falls from lam * l1_ratio to next_lam * l1_ratio. How far is that?",
+        "If |C[j]| rose by the same amount, from where could it just reach the new threshold?",
+    ],
+)
+
+
+def _path_case(X: Floats, y: Floats, lams: list[float]) -> Case:
+    X, y = np.array(X, dtype=float), np.array(y, dtype=float)
+    top = np.abs(correlations(X, y, np.zeros(X.shape[1]))).max()
+    return {"X": X, "y": y, "lams": np.array([top, *lams]), "solve": LentSolver(X, y)}
+
+
+def _judge_path(attempt: Attempt) -> None:
+    """Every fit must be optimal, and must have been started warm on a screened set."""
+    X, y, lams, _ = attempt.case.values()
+    coefs = numbers(attempt.value, (X.shape[1], len(lams)))
+    for k, report in enumerate(check_path(least_squares(X, y), lams, coefs)):
+        where = f"at lam = {show(lams[k])}"
+        calls = [call[1:] for call in attempt.calls if np.isclose(call[0], lams[k])]
+        trusted = any(
+            np.allclose(result, report.coef) and not np.array(keep)[report.failing].any()
+            for keep, _, result in calls
+        )
+        require_optimal(report, f"{where} you returned", m.TRUSTING_THE_RULE if trusted else None)
+        if not k:
+            continue
+        if not calls:
+            raise Wrong(f"{where} you did not call solve, so the screening cannot be graded.")
+        (keep, start, _), before = calls[0], coefs[:, k - 1]
+        if not np.allclose(start, before, atol=1e-6):
+            raise Wrong(
+                f"{where} you started from {show(start)}, but the last fit was {show(before)}.",
+                None if any(start) else m.COLD_START,
+            )
+        # A hair of slack forgives ties, and a column that was ever active may stay in.
+        C, ever = np.abs(correlations(X, y, before)) + 1e-6, coefs[:, :k].any(axis=1)
+        if (extra := np.flatnonzero(keep & ~_keep(ever, C, lams[k - 1], lams[k], 1))).size:
+            raise Wrong(f"{where} you began with column {extra[0]}, which the strong rule drops.")
+
+
+WARM_STARTED_PATH = Exercise(
+    "17_warm_started_path",
+    "implement",
+    [
+        Task(
+            "lasso_path",
+            _judge_path,
+            cases=[
+                _path_case(np.array([[2, 0], [0, 2]]), np.array([4, -1]), [3, 2, 0.5]),
+                # At the last step the strong rule drops column 0, which enters.
+                _path_case(
+                    np.array([[2, 1, -1], [2, 0, 2], [-2, -2, 0], [1, 2, -2]]),
+                    np.array([3, -1, 4, -1]),
+                    [1.25, 0.75, 0.5],
+                ),
+                *(_path_case(X, y, [1, 0.8, 0.6, 0.4]) for X, y, _ in regressions()[2:]),
+            ],
+        )
+    ],
+    [
+        "At each lam: screen with C from the last fit, solve from the last fit, then check.",
+        "After solving, find C again. A dropped column with |C[j]| > lam was dropped wrongly.",
+        "Add those columns to keep and solve again, in a loop, until there are none.",
+    ],
+)
+
+EXERCISES = (WARM_START_BOUND, STRONG_RULE, WARM_STARTED_PATH)

@@ -1,0 +1,41 @@
+"""A solver that a student's path may call. It remembers the calls, for the grader to read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from glmkkt.model import inputs
+from glmkkt.model.arrays import Floats
+from glmkkt.solvers.solve import solve
+from glmkkt.teaching.judges import least_squares
+
+
+class LentSolver:
+    """The lasso on the columns in `keep`, with every other coefficient held at zero."""
+
+    def __init__(self, X: Floats, y: Floats) -> None:
+        self.X, self.y = X, y
+        self.calls: list[tuple[float, Any, Floats, Floats]] = []
+        """(lam, keep, start, result) for each call."""
+
+    def __call__(self, lam: Any, keep: Any, start: Any) -> Floats:
+        p = self.X.shape[1]
+        lam, keep = inputs.number("lam", lam, 0), np.array(keep)
+        start = inputs.vector("start", start, p, "column")
+        if keep.shape != (p,) or keep.dtype != bool:
+            raise ValueError(f"keep is {keep.tolist()}, but it needs True or False per column.")
+        if sum(call[0] == lam for call in self.calls) > 2 * p + 2:
+            raise RuntimeError(
+                f"solve was called again and again at lam = {lam:g}. A kept column can have "
+                "|C| a hair above lam, from rounding, so test only the dropped ones."
+            )
+        b = np.zeros(p)
+        if keep.any():
+            b[keep] = solve(least_squares(self.X[:, keep], self.y), lam, start=start[keep]).coef
+        self.calls.append((lam, keep, start, b.copy()))
+        return b
+
+    def __repr__(self) -> str:
+        return "solve"

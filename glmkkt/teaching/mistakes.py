@@ -1,0 +1,189 @@
+"""The misconceptions that the grader can name. Each points the way without giving the answer."""
+
+from glmkkt.teaching.exercise import Mistake
+
+# The optimality conditions
+
+EQUALITY_AT_ZERO = Mistake(
+    "using equality for a zero coefficient",
+    "|b| has a corner at zero, with many supporting slopes. What range may C[j] take there?",
+)
+IGNORING_THE_SIGN = Mistake(
+    "ignoring the coefficient's sign",
+    "The penalty pulls towards zero from both sides. Which way does it pull a negative b[j]?",
+)
+CORRELATIONS_BEFORE_FITTING = Mistake(
+    "checking correlations before fitting the candidate",
+    "X'y/n is C at b = 0 only. Form the residuals of the b that you are checking first.",
+)
+MIXING_CONVENTIONS = Mistake(
+    "mixing objective conventions",
+    "Here the loss is a mean, RSS/(2n) for least squares. Multiplying the loss by a number "
+    "multiplies its gradient, and the lam that gives the same fit, by that number too.",
+)
+KKT_AS_SIGNIFICANCE = Mistake(
+    "calling a KKT condition a significance test",
+    "The conditions describe the minimum of one objective on one sample. Would this coefficient "
+    "still be zero at a smaller lam?",
+)
+INEQUALITY_OFF_ZERO = Mistake(
+    "using the inequality for an active coefficient",
+    "Away from zero the penalty has just one slope, which C[j] has to match.",
+)
+BOUNDARY_FORCES_ENTRY = Mistake(
+    "thinking that a coefficient on the boundary must be nonzero",
+    "Is the condition at zero a strict inequality?",
+)
+GRADIENT_SIGN = Mistake(
+    "confusing C with the gradient",
+    "The residual is y minus the fit, so C points downhill: the loss's gradient is -C.",
+)
+NO_RIDGE_TERM = Mistake(
+    "leaving out the ridge term",
+    "The penalty also has lam (1 - l1_ratio) b^2/2, which adds both slope and curvature.",
+)
+WHOLE_LAM = Mistake(
+    "using all of lam as the threshold",
+    "Only the share l1_ratio of lam multiplies |b|, so the threshold is lam * l1_ratio.",
+)
+IGNORING_CORRELATION = Mistake(
+    "treating correlated predictors as orthogonal",
+    "Thresholding each a[j] alone needs a diagonal G. Otherwise b[k] appears in C[j] as well.",
+)
+
+# Solvers
+
+HARD_THRESHOLDING = Mistake(
+    "hard thresholding",
+    "The lasso does not only drop small values. What does it do to the ones that survive?",
+)
+CROSSING_ZERO = Mistake(
+    "shrinking past zero", "A value within the threshold should stop at zero, not change sign."
+)
+STALE_RESIDUALS = Mistake(
+    "using stale residuals",
+    "Each coordinate must see the updates made before it in the same sweep.",
+)
+UNIT_COLUMNS = Mistake(
+    "assuming standardized columns",
+    "The curvature along b[j] is mean(X[:, j]**2), which need not be 1.",
+)
+NO_PARTIAL_RESIDUAL = Mistake(
+    "forgetting the coefficient's own contribution",
+    "C[j] already has b[j]'s fit taken out. Put it back before you threshold.",
+)
+THRESHOLD_WITHOUT_STEP = Mistake(
+    "not scaling the threshold by the step",
+    "A proximal step takes the same fraction of the penalty as it takes of the gradient.",
+)
+STEP_TOO_LARGE = Mistake(
+    "taking too large a step",
+    "With a step of 1/L or less the objective cannot rise. L must cover the steepest direction, "
+    "and correlated columns make that steeper than any one column.",
+)
+OVERWRITING = Mistake(
+    "overwriting the caller's array",
+    "Assigning to b[j], or b -= ..., changes the array that you were handed. Work on a copy.",
+)
+
+# Paths
+
+LARGEST_ZEROING_PENALTY = Mistake(
+    "calling lambda_max the largest zeroing penalty",
+    "Write down the condition for b = 0. Does raising lam make it harder or easier to meet?",
+)
+NO_INTERCEPT_FIT = Mistake(
+    "not fitting the intercept first",
+    "The intercept is not penalized, so it is fitted even when every slope is zero. What does "
+    "the model predict then?",
+)
+NO_ABSOLUTE_VALUE = Mistake(
+    "forgetting the absolute value", "A strongly negative correlation counts as much."
+)
+LINEAR_GRID = Mistake(
+    "spacing the grid evenly in lam", "Neighbours should have a fixed ratio, not a fixed gap."
+)
+RISING_GRID = Mistake(
+    "running the grid upwards", "A path starts where the answer is known, at lambda_max."
+)
+SHORT_GRID = Mistake(
+    "stopping one step short", "Between K values there are K - 1 steps, and both ends count."
+)
+WRONG_DEPTH = Mistake(
+    "ending the grid at the wrong ratio",
+    "With more columns than rows, small lam only interpolates, so the grid stops sooner. "
+    "What about p = n?",
+)
+MONOTONE_PATHS = Mistake(
+    "assuming that every path is monotone",
+    "With correlated predictors a coefficient can shrink, leave and return as lam falls.",
+)
+MAGNITUDES_WITHOUT_SCALING = Mistake(
+    "comparing path magnitudes without checking scaling",
+    "A coefficient's size, and its place on the path, depend on its column's units.",
+)
+ENTRY_AS_SIGNIFICANCE = Mistake(
+    "reading entry as evidence of significance",
+    "Some predictor enters first even when y is pure noise.",
+)
+WARM_START_AS_GUARANTEE = Mistake(
+    "treating a warm start as a guarantee of convergence",
+    "A warm start only says where the solver begins. What tells you that it has arrived?",
+)
+COLD_START = Mistake(
+    "starting every fit from zero", "The solution at the lam before is usually much nearer."
+)
+WRONG_NORM = Mistake(
+    "using the wrong norm in the bound",
+    "Both lengths are Euclidean: that of b, and the most that p subgradients in [-1, 1] can have.",
+)
+WRONG_LAM_IN_BOUND = Mistake(
+    "taking the ridge curvature at the larger lam",
+    "The proof uses the curvature that both objectives have, so it is the smaller lam's.",
+)
+LARGEST_EIGENVALUE = Mistake(
+    "using the largest eigenvalue", "Strong convexity is the curvature in the flattest direction."
+)
+NO_MARGIN = Mistake(
+    "screening with no margin",
+    "C[j] moves as lam falls. The strong rule allows it to move as far as the threshold does.",
+)
+TRUSTING_THE_RULE = Mistake(
+    "trusting the strong rule without a check",
+    "The rule is a guess. After solving, test the dropped columns, and bring back any that fail.",
+)
+UNBROKEN_SIZES = Mistake(
+    "assuming that models only grow along the path",
+    "A variable can leave, so a later fit may be small enough again. Look at every fit.",
+)
+STRICT_SIZE = Mistake("excluding fits of exactly the allowed size", "At most K includes K.")
+TRAINING_ERROR = Mistake(
+    "choosing lam by training error",
+    "Training error only falls as lam does. Judge each fit on rows that it has not seen.",
+)
+
+# Convergence
+
+SMALL_CHANGE_AS_OPTIMAL = Mistake(
+    "taking a small objective change for optimality",
+    "Short steps change the objective little, however far off the minimum is. Look at V.",
+)
+MOVING_AS_UNSTABLE = Mistake(
+    "taking moving coefficients for unstable predictions",
+    "Weight can pass between redundant columns while Xb stays put. Compare the fitted values.",
+)
+UNITLESS_RESIDUAL = Mistake(
+    "calling a KKT residual small without its scale",
+    "V has the units of the gradient. Compare it with this problem's lam and lambda_max.",
+)
+LIMIT_AS_CONVERGENCE = Mistake(
+    "calling the iteration limit convergence",
+    "Running out of iterations says nothing about the fit. Report it as what it is.",
+)
+ONE_TEST_ONLY = Mistake(
+    "stopping on V alone", "This rule asks for both kinds of evidence at the same iteration."
+)
+NO_FLOOR = Mistake(
+    "dividing by an objective near zero",
+    "The max(1, ...) keeps the relative change from blowing up when the objective is small.",
+)
