@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from glmkkt.diagnosis.origin import Origin
 from glmkkt.model import inputs
 from glmkkt.model.problem import Problem
 from glmkkt.peers.matching import Columns, events
-from glmkkt.peers.origin import Origin
 from glmkkt.peers.reading import identify, refusal
 from glmkkt.peers.settings import Settings
 

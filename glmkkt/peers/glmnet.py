@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from glmkkt.checks.kkt import check_path
+from glmkkt.diagnosis.origin import Origin
 from glmkkt.display.summary import num
 from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem
@@ -16,7 +17,6 @@ from glmkkt.peers import glmnet_call
 from glmkkt.peers.glmnet_objective import glmnet_problem
 from glmkkt.peers.glmnet_saved import SavedPath
 from glmkkt.peers.matching import Columns
-from glmkkt.peers.origin import Origin
 from glmkkt.peers.reading import Reading, refit_with
 from glmkkt.peers.settings import Settings
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from glmkkt.diagnosis.origin import Origin
 from glmkkt.model.problem import Problem
-from glmkkt.peers.origin import Origin
 
 PACKAGES = {
     "sklearn": "scikit-learn",

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from glmkkt.checks.kkt import check
+from glmkkt.diagnosis.origin import Origin
 from glmkkt.display.summary import listed
 from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem
 from glmkkt.peers import statsmodels_data as data
 from glmkkt.peers.matching import Columns
-from glmkkt.peers.origin import Origin
 from glmkkt.peers.reading import Reading, identify, refit_with, refusal, require_listed
 from glmkkt.peers.settings import Settings
 
