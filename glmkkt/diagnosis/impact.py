@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,9 @@ from glmkkt.solvers.path import solve_path
 from glmkkt.solvers.results import ConvergenceWarning
 from glmkkt.solvers.solve import polish
 
+SMALL_EXCESS, SMALL_ERROR = 1e-4, 1e-2
+"""An error is small if it is within this share of the objective and of the coefficients."""
+
 
 @dataclass(frozen=True, eq=False)
 class Impact:
@@ -22,64 +26,100 @@ class Impact:
     fit: Report
     best: Report
 
+    @classmethod
+    def of(cls, fit: Report) -> Impact:
+        """Set a fit beside its polished self."""
+        return cls(fit, fit if fit.no_minimizer else polish(fit))
+
+    @cached_property
+    def infeasible(self) -> bool:
+        """Whether the fit breaks a limit by more than the check allows."""
+        fit = self.fit
+        outside = fit.problem.unit_penalty.outside(fit.coef)
+        return bool(outside.any() and outside[fit.failing].any())
+
     @cached_property
     def excess(self) -> float:
-        """Q(fit) - Q(best). Outside the limits, Q is infinite."""
+        """Q(fit) - Q(best). It is infinite outside the limits, and NaN if there is no best."""
+        if self.fit.no_minimizer:
+            return np.nan
         drop = self.fit.objective - self.best.objective
-        return np.inf if np.isnan(drop) or self._infeasible else max(drop, 0.0)
+        return np.inf if np.isnan(drop) or self.infeasible else max(drop, 0.0)
 
-    @property
-    def _infeasible(self) -> bool:
-        fit = self.fit
-        return bool(fit.penalty.outside(fit.coef)[fit.failing].any())
-
-    @property
+    @cached_property
     def relative_excess(self) -> float:
-        """The share of the objective that can be removed."""
-        if self.excess in (0, np.inf):
+        """The share of the objective that can be removed.
+
+        Near a perfect fit any drop is a large share of almost nothing. So the objective counts
+        as at least what a miss of 1/30,000 of y's spread would cost.
+        """
+        if not 0 < self.excess < np.inf:
             return self.excess
-        return self.excess / max(abs(self.fit.objective), abs(self.best.objective))
+        loss = self.fit.problem.loss
+        least = (loss.sigma / 30_000) ** 2 / (2 * loss.typical_curvature)
+        return self.excess / max(abs(self.fit.objective), abs(self.best.objective), least)
 
     @cached_property
     def improvable(self) -> bool:
-        """Whether the objective can be lowered by more than `tol` of itself.
-
-        Near a perfect fit any drop is a large share of almost nothing. So a drop does not count
-        if rounding could cause it, or if it moves the fitted values by under tol/30 of y's spread.
-        """
-        fit, loss = self.fit, self.fit.problem.loss
-        if not self.relative_excess > fit.tol:
+        """Whether the objective can be lowered by more than `tol` of itself, and not by rounding."""
+        if not self.relative_excess > self.fit.tol:
             return False
-        rounding = sum(loss.rounding(r.coef, r.intercept)[2] for r in (fit, self.best))
-        unseen = (fit.tol / 30 * loss.sigma) ** 2 / (2 * loss.typical_curvature)
-        return bool(self.excess > rounding + unseen)
+        rounding = self.fit.problem.loss.rounding
+        return self.excess > sum(rounding(r.coef, r.intercept)[2] for r in (self.fit, self.best))
 
-    @cached_property
+    @property
     def optimal(self) -> bool:
         return self.fit.optimal and not self.improvable
 
     @cached_property
     def errors(self) -> Floats:
         """|b - b*| for each coefficient."""
-        return np.abs(self.fit.coef - self.best.coef)
+        return np.abs(self.fit.coef - self.best.coef) + (np.nan if self.fit.no_minimizer else 0.0)
+
+    @cached_property
+    def small(self) -> bool:
+        """Whether the objective and the coefficients are both close to the best ones.
+
+        Coefficients are compared on columns of one size, so that their units do not matter.
+        """
+        if not self.relative_excess <= SMALL_EXCESS:
+            return False
+        loss = self.fit.problem.loss
+        faint = self.best.scale / loss.typical_curvature / 10
+        largest = np.max(np.abs(self.best.coef) * loss.spread, initial=faint)
+        return bool((self.errors * loss.spread).max() <= SMALL_ERROR * largest)
 
     @property
     def wrongly_in(self) -> Indices:
-        return np.flatnonzero((self.fit.coef != 0) & (self.best.coef == 0))
+        return self._only_in(self.fit, self.best)
 
     @property
     def wrongly_out(self) -> Indices:
-        return np.flatnonzero((self.fit.coef == 0) & (self.best.coef != 0))
+        return self._only_in(self.best, self.fit)
+
+    def _only_in(self, one: Report, other: Report) -> Indices:
+        """The columns that one fit uses and the other does not. Dust counts as zero."""
+        if self.optimal:
+            return np.empty(0, dtype=np.intp)
+        loss = one.problem.loss
+        sizes = loss.typical_curvature * np.maximum(loss.spread, one.penalty.l1 / loss.sigma)
+        dust = min(one.tol, 1e-6) * self.best.scale
+        return np.flatnonzero(
+            (np.abs(one.coef) * sizes > dust) & (np.abs(other.coef) * sizes <= dust)
+        )
 
 
-def measure(report: Report) -> Impact:
-    """Set a fit beside its polished self."""
-    return Impact(report, report if report.no_minimizer else polish(report))
-
-
-def measure_path(report: PathReport) -> list[Impact]:
-    """Set each point beside our own path."""
+def path_impacts(report: PathReport) -> Callable[[int], Impact]:
+    """Solve the path once, and return a function that gives the impact at each point."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        ours = solve_path(report.problem, report.lams, tol=1e-9).report
-    return [Impact(fit, best) for fit, best in zip(report, ours, strict=True)]
+        ours = solve_path(report.problem, report.lams).report
+    # Our path can hide a flat valley as well as anyone's. The smaller lam is, the flatter the
+    # valley, so polish from the bottom up for as long as that gains anything.
+    polished: dict[int, Report] = {}
+    for k in map(int, np.argsort(report.lams)):
+        own = Impact.of(ours[k])
+        polished[k] = own.best
+        if own.relative_excess <= report.tol / 100:
+            break
+    return lambda k: Impact(report[k], polished[k] if k in polished else ours[k])

@@ -1,20 +1,109 @@
-"""Audits in words."""
+"""Audits in words. The first two lines say whether to worry, and what was checked."""
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from typing import TYPE_CHECKING
 
-from glmkkt.display.problem import formula
-from glmkkt.display.summary import Summary, num
+from glmkkt.display.clues import advice, strength
+from glmkkt.display.problem import event_note, features, formula
+from glmkkt.display.report import failure_lines
+from glmkkt.display.summary import Summary, listed, num, plural
 
 if TYPE_CHECKING:
     from glmkkt.diagnosis.audit import Audit
 
 
+def _headline(audit: Audit) -> str:
+    fit, size = audit.impact.fit, len(audit.points)
+    where = f"at {strength(audit, fit.lam)}"
+    if size > 1:
+        failing = sum(not point.optimal for point in audit.points)
+        where = f"at {f'{failing:,} of' if failing else 'all'} {plural(size, 'point')}"
+    if audit.optimal:
+        return f"OPTIMAL {where}: every condition holds, and our solver cannot improve on it."
+    if fit.no_minimizer:
+        return f"NOT OPTIMAL {where}: this problem has no minimizer."
+    if audit.harmless:
+        judgment = "but harmlessly loose"
+    elif all(point.small for point in audit.points):
+        judgment = "and slightly wrong"
+    else:
+        judgment = "and wrong"
+    causes = (" or " if audit.ambiguous else ", ").join(sorted(audit.causes))
+    if audit.impact.infeasible or not math.isfinite(audit.excess):
+        return f"NOT OPTIMAL {where}, {judgment} ({causes}): the objective is not finite there."
+    return (
+        f"NOT OPTIMAL {where}, {judgment} ({causes}): "
+        f"coefficients are off by {'up to ' if size == 1 else ''}{num(audit.max_coef_error, 2)}"
+        f"{'' if size == 1 else ' at the worst point'}."
+    )
+
+
+def _checked(audit: Audit) -> str:
+    fit = audit.impact.fit
+    source = f" ({audit.origin.library})" if audit.origin else ""
+    point = f", shown at {strength(audit, fit.lam)}" if len(audit.points) > 1 else ""
+    settings = ", ".join(features(fit.problem))
+    return f"Objective checked{source}: {formula(fit.problem, fit.lam)}, with {settings}{point}."
+
+
+def _impact_lines(audit: Audit) -> list[str]:
+    impact, fit, best = audit.impact, audit.impact.fit, audit.reference
+    name, j = fit.problem.name, int(impact.errors.argmax())
+    lines = ["How much it matters:"]
+    if math.isfinite(audit.excess):
+        lines.append(
+            f"  The objective is {num(fit.objective, 8)}, and can be lowered by "
+            f"{num(audit.excess, 3)} ({num(audit.relative_excess, 2)} of itself)."
+        )
+    if audit.max_coef_error:
+        digits = next((d for d in range(6, 17) if num(fit.coef[j], d) != num(best.coef[j], d)), 17)
+        lines.append(
+            f"  The largest error is in b[{name(j)}]: {num(fit.coef[j], digits)}, where the "
+            f"optimum has {num(best.coef[j], digits)}."
+        )
+    selection = [
+        f"Wrongly {side}: {listed([f'b[{name(j)}]' for j in columns])}."
+        for side, columns in [("in", audit.wrongly_in), ("out", audit.wrongly_out)]
+        if columns
+    ]
+    lines.append(f"  {' '.join(selection) or 'The right variables are selected.'}")
+    return [*lines, f"  {_uniqueness(audit)}"]
+
+
+def _uniqueness(audit: Audit) -> str:
+    if not audit.reference.optimal:
+        return "Our own solver did not converge either, so these figures are against its best fit."
+    return {
+        True: "The optimum is unique.",
+        False: "The optimum is not unique: other coefficients give the same fitted values.",
+        None: "There are too many nonzeros to test whether the optimum is unique.",
+    }[audit.unique]
+
+
+def _path_line(audit: Audit) -> list[str]:
+    if len(audit.points) == 1:
+        return []
+    counts = Counter(cause for point in audit.points for cause in sorted(point.causes))
+    tally = ", ".join(f"{cause} at {plural(n, 'point')}" for cause, n in counts.most_common())
+    return [f"Along the path: {tally}. The worst is at position {audit.worst}."]
+
+
 def summarize_audit(audit: Audit) -> Summary:
     fit = audit.impact.fit
-    verdict = "OPTIMAL" if audit.optimal else f"NOT OPTIMAL ({', '.join(sorted(audit.causes))})"
-    return Summary(
-        f"{verdict}: the objective can be lowered by {num(audit.relative_excess, 2)} of itself.",
-        [f"Checked: {formula(fit.problem, fit.lam)}."],
-    )
+    body = [_checked(audit), *(audit.origin.notes if audit.origin else ())]
+    residual = f"Relative residual {num(fit.relative_residual, 3)} (tolerance {num(fit.tol)})."
+    if fit.no_minimizer:
+        body.append(f"No fit can be optimal: {fit.no_minimizer}.")
+    elif audit.optimal:
+        body.append(f"{residual} {_uniqueness(audit)}")
+    else:
+        body += [*_path_line(audit), *_impact_lines(audit), *audit.clues, residual]
+        if "unknown" in audit.points[audit.worst].causes:
+            body += failure_lines(fit)
+        body += [f"What to change: {sentence}" for sentence in advice(audit)]
+    if fit.problem.fit_intercept and not fit.intercept_checked:
+        body.append("No intercept was given, so it was not checked: the best one was used.")
+    return Summary(_headline(audit), body + event_note(fit.problem))
