@@ -17,30 +17,34 @@ from glmkkt.cli.output import Outcome, save_plot
 from glmkkt.display.summary import plural
 from glmkkt.model.arrays import Floats
 
+CV_CHOICES = ("lambda.min", "lambda.1se")
+
 
 def check(args: Namespace) -> Outcome:
     """Audit a saved glmnet fit, or a table of coefficients."""
     objective.protect_inputs(args)
-    lams = objective.strengths(args)
-    audit = (_audit_rds if args.fit.suffix.lower() == ".rds" else _audit_table)(args, lams)
+    audit = _audit_rds(args) if args.fit.suffix.lower() == ".rds" else _audit_table(args)
     save_plot(audit, args.plot)
     return Outcome(audit.optimal, audit.__repr__, audit.to_dict)
 
 
-def _audit_rds(args: Namespace, lams: Floats | None) -> gk.Audit:
+def _audit_rds(args: Namespace) -> gk.Audit:
     require_input(args.fit)
     if args.intercept is not None:
         raise ValueError(f"--intercept was given, but {args.fit} holds its own.")
+    lam = args.lam if args.lam in CV_CHOICES else objective.strengths(args)
+    exclude = None if args.exclude is None else objective.numbers("--exclude", args.exclude)
     data = objective.load_data(args, labels=True)
     settings: dict[str, Any] = objective.settings(args, data) | objective.given(args, "tol")
-    if lams is not None:
-        settings["lam"] = float(lams[0]) if len(lams) == 1 else lams
+    settings |= {"lam": lam, "exclude": exclude, "names": data.names}
     with objective.in_terms_of(data):
-        return gk.verify(args.fit, data.X, data.y, names=data.names, **settings)
+        return gk.verify(args.fit, data.X, data.y, **settings)
 
 
-def _audit_table(args: Namespace, lams: Floats | None) -> gk.Audit:
-    table = objective.open_table(args, args.fit)
+def _audit_table(args: Namespace) -> gk.Audit:
+    if args.exclude is not None:
+        raise ValueError("--exclude applies only to an .rds file. Use --lower and --upper of 0.")
+    lams, table = objective.strengths(args), objective.open_table(args, args.fit)
     stored = read_stored(table)
     data = objective.load_data(args, stored)
     if stored:
@@ -96,5 +100,5 @@ def diagnose(args: Namespace) -> Outcome:
     run = read_fits(table, data, rows_are_fits=True)
     problem, tol = objective.make_problem(args, data), objective.given(args, "tol")
     diagnosis = gk.diagnose(problem, lams[0], run.coefs.T, run.intercepts, **tol)
-    save_plot(diagnosis, args.plot)
-    return Outcome("converged" in diagnosis.findings, diagnosis.__repr__, diagnosis.to_dict)
+    save_plot(diagnosis, args.plot, args.plot_kind)
+    return Outcome(diagnosis.converged, diagnosis.__repr__, diagnosis.to_dict)

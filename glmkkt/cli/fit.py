@@ -16,7 +16,11 @@ def fit(args: Namespace) -> Outcome:
     protect_inputs(args)
     if not args.cv and (stray := given(args, "folds", "seed")):
         raise ValueError(f"--{next(iter(stray))} applies only with --cv.")
-    lams, data = strengths(args), load_data(args)
+    lams = strengths(args)
+    single = lams is not None and len(lams) == 1
+    if args.plot_kind and (args.cv or single):
+        raise ValueError("--plot-kind applies only to a path.")
+    data = load_data(args)
     problem = make_problem(args, data)
     result: gk.CrossValidation | gk.Fit | gk.Path
     scores: dict[str, Any] = {}
@@ -25,7 +29,7 @@ def fit(args: Namespace) -> Outcome:
         reports = {"lam_min": cv.path.report[cv.index_min], "lam_1se": cv.path.report[cv.index_1se]}
         scores = {"lam_min": cv.lam_min, "lam_1se": cv.lam_1se}
         scores["cv"] = {"lams": cv.lams, "mean": cv.mean, "se": cv.se}
-    elif lams is not None and len(lams) == 1:
+    elif lams is not None and single:
         result = gk.solve(problem, lams[0], **given(args, "tol"))
         reports = {"s0": result.report}
     else:
@@ -33,7 +37,7 @@ def fit(args: Namespace) -> Outcome:
         reports = {f"s{k}": report for k, report in enumerate(result.report)}
     if args.out:
         write_stored(args.out, data, reports)
-    save_plot(result, args.plot)
+    save_plot(result, args.plot, args.plot_kind)
 
     def record() -> dict[str, Any]:
         fits = reports.values()

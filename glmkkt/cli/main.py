@@ -14,15 +14,24 @@ from typing import TextIO
 from glmkkt.cli.parser import parse
 
 PASSED, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
-OPTIONS = {"lam": "--lambda", "fit_intercept": "--fit-intercept or --no-intercept"} | {
-    name: f"--{name.replace('_', '-')}"
-    for name in (
-        *("family", "l1_ratio", "standardize", "weights", "offset", "penalty_factor"),
-        *("lower", "upper", "tol", "folds", "seed", "intercept"),
-    )
+OPTIONS = {
+    **{
+        name: f"--{name.replace('_', '-')}"
+        for name in (
+            *("family", "l1_ratio", "standardize", "fit_intercept", "weights", "offset"),
+            *("penalty_factor", "lower", "upper", "exclude", "intercept", "tol", "folds", "seed"),
+            *("exercise", "hint", "timeout"),
+        )
+    },
+    "lam": "--lambda",
+    "directory": "DIR",
 }
 """The option for each setting that an error from the library may name."""
-SETTING = re.compile(r"^(\w+)(?= is | has | sum | puts )|^(\w+)\[\d+\]|\b(\w+)=(?:\.\.\.)?")
+EITHER = {"standardize": " or --no-standardize", "fit_intercept": " or --no-intercept"}
+SETTING = re.compile(
+    r"^(\w+)(?:\[\d+\])?(?= (?:is|has|was|sum|names|\(column) )"
+    r"|(?<=[Pp]ass )(\w+)=\.\.\.|(?<=Leave )(\w+)(?= out)"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -86,4 +95,4 @@ def _message(error: Exception) -> str:
 
 def _as_option(found: re.Match[str]) -> str:
     name = found[1] or found[2] or found[3]
-    return OPTIONS.get(name, found[0])
+    return OPTIONS.get(name, found[0]) + EITHER.get(found[2], "")

@@ -24,6 +24,9 @@ from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem
 
 SCALARS = ("family", "l1_ratio", "standardize", "fit_intercept")
+PLACE = re.compile(
+    r"(X|y|weights|offset)(?:\[(\d+)(?:, \d+)?\](?: \(column (.*?)\))?)?(?= is | has \d+ labels)"
+)
 MARKS = {"point": ".", "comma": ","}
 
 
@@ -83,22 +86,14 @@ def in_terms_of(data: Data) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        table, pattern = (
-            data.table,
-            r"(X|y|weights|offset)(?:\[(\d+)(?:, (\d+))?\].*?)?(?= is | has)",
-        )
-        found = re.match(pattern, str(error))
-        role = found[1].replace("y", "response") if found else ""
-        if found and found[3]:
-            column = table.header.index(data.names[int(found[3])])
-        elif found and role in data.columns:
-            column = data.columns[role]
-        else:
+        found, table = PLACE.match(str(error)), data.table
+        name, row, label = found.groups() if found else ("", None, None)
+        column = data.columns.get("response" if name == "y" else name)
+        if not found or (column is None and label is None):
             raise
-        place = f"{table.path}, column {table.header[column]!r}"
-        if found[2]:
-            place = table.place(table.rows[int(found[2])], column)
-        raise ValueError(place + str(error)[found.end() :]) from None
+        place = table.place(table.rows[int(row)]) if row else table.path
+        label = label if column is None else repr(table.header[column])
+        raise ValueError(f"{place}, column {label}{str(error)[found.end() :]}") from None
 
 
 def strengths(args: Namespace) -> Floats | None:
@@ -116,7 +111,7 @@ def strengths(args: Namespace) -> Floats | None:
             "largest value down."
         )
     else:
-        values = np.array([_number("--lambda", item) for item in _items(args.lam) or [""]])
+        values = numbers("--lambda", args.lam)
     if (bad := values[~((values >= 0) & (values < np.inf))]).size:
         raise ValueError(f"--lambda has {bad[0]}, but a strength must be finite and at least 0.")
     return values.ravel()
@@ -129,16 +124,20 @@ def _per_column(args: Namespace, name: str, data: Data) -> Any:
         fits = read_fits(open_table(args, Path(text)), data, single=True)
         if fits.coefs.shape[1] > 1 or fits.intercepts is not None:
             raise ValueError(f"{text} must hold one number for each predictor, and no others.")
-        return fits.coefs[:, 0]
+        return dict(zip(data.names, fits.coefs[:, 0], strict=True))
     items, lookup = _items(text), data.lookup()
-    if not all("=" in item for item in items):
-        numbers = np.array([_number(option, item) for item in items])
-        return np.repeat(numbers, len(data.names)) if len(numbers) == 1 else numbers
-    values = np.full(len(data.names), PER_COLUMN[name])
+    if not items or not all("=" in item for item in items):
+        return numbers(option, text).squeeze()
+    values = dict.fromkeys(data.names, PER_COLUMN[name])
     for item in items:
         column, _, value = item.rpartition("=")
-        values[lookup.require(column, option)] = _number(option, value)
+        values[data.names[lookup.require(column, option)]] = _number(option, value)
     return values
+
+
+def numbers(option: str, text: str) -> Floats:
+    """An option's list of numbers."""
+    return np.array([_number(option, item) for item in _items(text) or [""]])
 
 
 def _items(text: str) -> list[str]:

@@ -34,11 +34,11 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def save_plot(result: Any, path: Path | None) -> None:
+def save_plot(result: Any, path: Path | None, kind: str | None = None) -> None:
     """Draw a result into a file, if one was asked for. No window opens."""
     if path is not None:
         from matplotlib.figure import Figure
 
-        figure = Figure(figsize=(8, 5), layout="constrained")
-        result.plot(figure.add_subplot())
+        figure = Figure(figsize=(7.5, 4.8), layout="constrained")
+        result.plot(figure.add_subplot(), **({"kind": kind} if kind else {}))
         figure.savefig(path, dpi=150)

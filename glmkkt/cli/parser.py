@@ -41,7 +41,10 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             joined[-1] += f"={word}"
         else:
             joined.append(word)
-    return _build().parse_args(joined)
+    args = _build().parse_args(joined)
+    if getattr(args, "plot_kind", None) and not args.plot:
+        raise ValueError("--plot-kind applies only with --plot FILE.")
+    return args
 
 
 def _build() -> Parser:
@@ -118,6 +121,7 @@ def _check(command: Parser) -> None:
     add("--fit", metavar="FILE", type=Path, required=True, help="glmnet's .rds, or coefficients")
     add("--lambda", dest="lam", metavar="L", help="the strength, a list (0.5,0.1) or a file")
     add("--intercept", metavar="B0", type=float, help="its value, if FILE has only the slopes")
+    add("--exclude", metavar="NUMBERS", help="glmnet's exclude, if an .rds file does not hold it")
     _verdict(command, "1e-6")
     _data(command, "--fit FILE [--lambda L] ")
 
@@ -130,6 +134,7 @@ def _fit(command: Parser) -> None:
     add("--seed", metavar="S", type=int, help="decides the folds (default: 0)")
     add("--out", metavar="FILE", type=_table_file, help="save the fits and their objective as CSV")
     _verdict(command, "1e-8")
+    add("--plot-kind", choices=["coefs", "deviance", "lams"], help="of a path (default: coefs)")
     _data(command, "[--lambda L | --cv] [--out FILE] ")
 
 
@@ -138,17 +143,42 @@ def _diagnose(command: Parser) -> None:
     add("--iterates", metavar="FILE", type=Path, required=True, help="one row per iterate")
     add("--lambda", dest="lam", metavar="L", required=True, help="the strength of the run")
     _verdict(command, "1e-6")
+    add("--plot-kind", choices=["measures", "contours"], help="contours needs two predictors")
     _data(command, "--iterates FILE --lambda L ")
 
 
 def _grade(command: Parser) -> None:
-    command.add_argument("directory", metavar="DIR", type=Path, help="the exercises")
+    command.epilog = (
+        "This runs the students' code with your rights. Exit status: 0 all pass, 1 some do not, "
+        "2 bad input."
+    )
+    add = command.add_argument
+    add(
+        "directory",
+        metavar="DIR",
+        nargs="?",
+        default="exercises",
+        help="one file, a student's folder, or a folder of those (default: exercises)",
+    )
+    add("--exercise", metavar="WHICH", help="only these: 6, soft_threshold or 1-5,9")
+    add(
+        "--hint",
+        metavar="N",
+        type=int,
+        nargs="?",
+        const=1,
+        default=0,
+        help="show the first hint, or the first N, for the lowest exercise that fails",
+    )
+    add("--timeout", metavar="SECONDS", type=float, default=10, help="per exercise (default: 10)")
     _json(command)
 
 
 def _quiz(command: Parser) -> None:
-    command.add_argument("--seed", metavar="S", required=True, help="picks the sheet")
-    command.add_argument("--key", action="store_true", help="add the worked answers")
+    command.epilog = None
+    add = command.add_argument
+    add("--seed", metavar="S", required=True, help="a number or a student's name: picks the sheet")
+    add("--key", action="store_true", help="add the worked answers")
 
 
 def _encoding(name: str) -> str:

@@ -36,7 +36,7 @@ class Data:
 
     def lookup(self) -> Names:
         """Finds the predictors by name."""
-        return Names(self.names, f"the set of predictors in {self.table.path}")
+        return Names(self.names, self.table.path, "predictor")
 
 
 def read_data(
@@ -66,6 +66,7 @@ def read_data(
     names = [table.header[j] for j in predictors]
     if repeats := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"{table.path} has more than one column called {repeats[0]!r}.")
+    _refuse_text_columns(table, predictors)
 
     words = _labels(table, columns["response"]) if labels else {}
     numeric = {role: j for role, j in columns.items() if role not in words}
@@ -103,27 +104,36 @@ def _late_header(table: Table, response: str, widest: list[str] | None) -> int:
 
 
 def _predictors(table: Table, taken: set[int]) -> list[int]:
-    predictors = []
+    predictors: list[int] = []
     for j, name in enumerate(table.header):
         if j in taken:
             continue
-        leading = not predictors and len(taken & set(range(j))) == 0
-        if name and not (leading and (ROW_NAMES.fullmatch(name) or _holds_ids(table, j))):
-            predictors.append(j)
-        elif leading:
+        if ROW_NAMES.fullmatch(name) and not predictors and min(taken) > j:
             _refuse_summary_row(table, j)
+        elif (not j or not name) and _holds_ids(table.texts(j)):
+            _refuse_summary_row(table, j)
+            warnings.warn(f"Column {name or j + 1!r} was read as row names.", stacklevel=1)
+        elif name:
+            predictors.append(j)
         elif any(table.texts(j)):
             raise ValueError(f"{table.path}, column {j + 1} has values but no name.")
     return predictors
 
 
-def _holds_ids(table: Table, column: int) -> bool:
-    """Whether a first column has a different word in every row, as a named index does."""
-    cells = [] if column else table.texts(0)
+def _holds_ids(cells: Sequence[str]) -> bool:
+    """Whether a column has a different word in every row, as a named index does."""
     distinct = len(set(cells)) == len(cells) > 1
-    if found := distinct and all(cell[:1].isalpha() and is_text(cell) for cell in cells):
-        warnings.warn(f"Column {table.header[0]!r} was read as row names.", stacklevel=1)
-    return found
+    return distinct and all(cell[:1].isalpha() and is_text(cell) for cell in cells)
+
+
+def _refuse_text_columns(table: Table, predictors: Sequence[int]) -> None:
+    first, last = (table.rows[i].cells(len(table.header)) for i in (0, -1))
+    for j in predictors:
+        if is_text(first[j]) and is_text(last[j]):
+            raise ValueError(
+                f"{table.place(table.rows[0], j)} is {first[j].strip()!r}, which is not a number. "
+                "Code the column as numbers, or leave it out with --ignore."
+            )
 
 
 def _refuse_summary_row(table: Table, column: int) -> None:

@@ -45,6 +45,7 @@ def read_fits(
         return lookup.find(name) is not None or _special(name) is not None
 
     block = find_block(table, is_term, p, rows_are_fits=rows_are_fits, single=single)
+    _require_path_order(table, block.labels)
     terms, values = block.terms, block.values
     if terms is None and len(values) == 1 and values.shape[1] in (p, p + 1) and (p > 1 or single):
         values = values.T  # one fit, saved as a row
@@ -72,6 +73,13 @@ def read_fits(
             "Leave a column out with --ignore."
         )
     return Fits(values, specials.get("intercept"), specials.get("lambda", _labelled_lams(block)))
+
+
+def _require_path_order(table: Table, labels: Sequence[str]) -> None:
+    """Strengths are paired with columns by position, which glmnet's s0, s1, ... must agree with."""
+    steps = [int(label[1:]) for label in labels if re.fullmatch(r"[sS]\d+", label)]
+    if steps != sorted(steps):
+        raise ValueError(f"{table.path} has its columns out of order: {listed(labels)}.")
 
 
 def _special(name: str) -> str | None:

@@ -41,9 +41,9 @@ def find_block(
     for position, cells in enumerate(top):
         if names_terms(cells, 2):
             return _across(table.under(position), is_term)
-    for column in (0, 1):
-        cells = table.texts(column)
-        if table.usual_width > column + 1 and names_terms(cells, 1):
+    width = table.usual_width
+    for column in sorted({0, 1, width - 1}) if width > 1 else ():
+        if names_terms(cells := table.texts(column), 1):
             first = next(i for i, cell in enumerate(cells) if is_term(cell))
             return _down(_cut(table, _first_term(table, first, column)), column)
     if p == 1 and (found := [i for i, cells in enumerate(top) if names_terms(cells, 1)]):
@@ -77,7 +77,7 @@ def has_row_names(table: Table) -> bool:
 def _holds_values(row: Row, width: int) -> bool:
     cells = row.cells()
     filled = row.width >= width and not is_text(cells[-1])
-    return filled or (is_number(cells[0]) and sum(map(is_number, cells)) > row.width / 2)
+    return filled or (is_number(cells[0]) and sum(map(is_number, cells)) >= row.width / 2)
 
 
 def _rejoined(table: Table) -> Table:
@@ -95,9 +95,9 @@ def _rejoined(table: Table) -> Table:
 def _first_term(table: Table, position: int, column: int) -> int:
     """Go up from a known term over unknown ones, so that they are refused and not skipped."""
     while position:
-        cells = table.rows[position - 1].cells(column + 2)
+        cells = table.rows[position - 1].cells(column + 1)
         heading = ROW_NAMES.fullmatch(cells[column]) or folded(cells[column]) in HEADINGS
-        if heading or not is_number(cells[column + 1]):
+        if heading or not any(map(is_number, cells[:column] + cells[column + 1 :])):
             break
         position -= 1
     return position
@@ -108,11 +108,15 @@ def _cut(table: Table, start: int) -> Table:
     if start == len(table.rows):
         return table.under(start - 1)
     body = table.headless(start)
-    header = [name.strip() for name in table.rows[start - 1].cells()] if start else []
-    short = len(body.header) - len(header)
-    if short == 1 and header and _counts_or_names(body.texts(0)):
+    above = table.rows[start - 1] if start else Row(0, "", 0)
+    header = [name.strip() for name in above.cells()]
+    short = len(body.header) - above.width
+    if short == 1 and above.padding == 1:
+        return replace(body, header=[*header, ""])
+    if short == 1 and above.width and _counts_or_names(body.texts(0)):
         return replace(body, header=["", *header])
-    return body if short else replace(body, header=header)
+    fits = not short or (short < 0 and not header[0])
+    return replace(body, header=header) if fits else body
 
 
 def _counts_or_names(cells: Sequence[str]) -> bool:
@@ -120,17 +124,25 @@ def _counts_or_names(cells: Sequence[str]) -> bool:
     return counting or all(map(is_text, cells))
 
 
-def _down(table: Table, column: int | None) -> Block:
-    first = 0 if column is None else column + 1
-    terms = None if column is None else table.texts(column)
-    return Block(table.numbers(range(first, len(table.header))), terms, table.header[first:])
+def _down(table: Table, names: int | None) -> Block:
+    """The numbers follow the column of names, unless that is the last."""
+    columns = range(len(table.header))
+    if names is not None:
+        columns = columns[names + 1 :] or columns[:names]
+    kept = [j for j in columns if not table.holds_remarks(j)] or list(columns)
+    terms = None if names is None else table.texts(names)
+    return Block(table.numbers(kept), terms, [table.header[j] for j in kept])
 
 
 def _across(table: Table, is_term: Callable[[str], bool]) -> Block:
     def is_extra(j: int, name: str) -> bool:
-        logged = folded(name) in RUN_COLUMNS or (j == 0 and has_row_names(table))
-        return logged and not is_term(name)
+        if is_term(name):
+            return False
+        if folded(name) in RUN_COLUMNS or (j == 0 and has_row_names(table)):
+            return True
+        return not is_number(first[j]) and table.holds_remarks(j)
 
+    first = table.rows[0].cells(len(table.header))
     columns = [j for j, name in enumerate(table.header) if not is_extra(j, name)]
     if not columns:
         raise ValueError(f"{table.path} has no column of coefficients.")

@@ -32,8 +32,8 @@ def as_in_r(name: str) -> str:
 class Names:
     """Looks a name up as written, then without case and spaces, then as R would change it."""
 
-    def __init__(self, names: Sequence[str], source: object) -> None:
-        self.names, self.source = names, source
+    def __init__(self, names: Sequence[str], source: object, kind: str = "column") -> None:
+        self.names, self.source, self.kind = names, source, kind
         self._indexes: dict[object, dict[str, list[int]]] = {}
 
     def find(self, name: str) -> int | None:
@@ -55,6 +55,8 @@ class Names:
         if (j := self.find(name)) is None:
             close = get_close_matches(name, self.names, 1)
             shown = listed([repr(own) for own in self.names if own], 8)
-            hint = f"Did you mean {close[0]!r}?" if close else f"It has {shown}."
-            raise ValueError(f"{asker} names {name!r}, which {self.source} lacks. {hint}")
+            hint = f"Did you mean {close[0]!r}?" if close else f"Those are {shown}."
+            raise ValueError(
+                f"{asker} names {name!r}, which is not a {self.kind} in {self.source}. {hint}"
+            )
         return j

@@ -22,6 +22,7 @@ from typing import Any
 import numpy as np
 
 from glmkkt.checks.report import Report
+from glmkkt.cli.files.cells import is_number
 from glmkkt.cli.files.data import ROLES, Data
 from glmkkt.cli.files.fits import Fits
 from glmkkt.cli.files.names import Names, folded
@@ -34,10 +35,11 @@ VERSION = 1
 MARK = "(glmkkt format)"
 FLAGS = {"yes": True, "no": False}
 REQUIRED = (
+    MARK,
     *("(response)", "(family)", "(l1_ratio)", "(standardize)", "(fit_intercept)"),
     *("(weights)", "(offset)", "(predictors)", "(lambda)", "(intercept)"),
 )
-LABELS = {MARK, "(event)", *REQUIRED}
+LABELS = {"(event)", *REQUIRED}
 CONVERTED = re.compile(
     r"[\W\d]|(true|false|wahr|falsch|na|nan|null|none)$|"
     r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/ .]?\d+$",
@@ -109,19 +111,20 @@ class Stored:
 
 def read_stored(table: Table) -> Stored | None:
     """The contents of a table in this format, or None if it is some other table."""
-    marked = [row for row in table.rows if MARK in row.text.casefold()]
-    if not marked:
+    marked = [row for row in table.rows if _has(row, MARK)]
+    heads = [i for i, row in enumerate(table.rows) if _has(row, "setting") and _has(row, "term")]
+    if marked:
+        _require_version(table, marked[0])
+    elif not heads:
         return None
-    _require_version(table, marked[0])
-    heads = (i for i, row in enumerate(table.rows) if {"term", "setting"} <= _folded_cells(row))
-    if (position := next(heads, None)) is None:
+    if not heads:
         raise ValueError(f"{table.path} has lost its header, which starts with term,setting.")
-    table = table.under(position)
+    table = table.under(heads[0])
     header = Names(table.header, table.path)
     term, setting = (header.require(name, "The format") for name in ("term", "setting"))
     extras = {name: j for name in PER_COLUMN if (j := header.find(name)) is not None}
     columns = [j for j, name in enumerate(table.header) if name and j not in {term, setting}]
-    columns = [j for j in columns if j not in extras.values()]
+    columns = [j for j in columns if j not in extras.values() and not table.holds_remarks(j)]
     if not columns:
         raise ValueError(f"{table.path} has no column of coefficients.")
 
@@ -145,16 +148,18 @@ def read_stored(table: Table) -> Stored | None:
     return Stored(names, roles, settings, Fits(values[2:], values[1], values[0]))
 
 
-def _folded_cells(row: Row) -> set[str]:
-    return set(map(folded, row.cells()))
+def _has(row: Row, label: str) -> bool:
+    return label in row.text.casefold() and label in map(folded, row.cells())
 
 
 def _require_version(table: Table, row: Row) -> None:
-    version = next((cell for cell in _folded_cells(row) if cell not in (MARK, "")), "")
-    if not re.fullmatch(rf"{VERSION}([.,]0*(e\+?0+)?)?", version):
+    version = next((cell.strip() for cell in row.cells() if is_number(cell)), "")
+    if not version:
+        raise ValueError(f"{table.place(row)} must give the format's version as a number.")
+    if not re.fullmatch(rf"{VERSION}([.,]0*([eE]\+?0+)?)?", version):
         raise ValueError(
-            f"{table.path} is in format {version!r}, but this glmkkt reads format {VERSION}. "
-            "If a newer glmkkt wrote it, upgrade."
+            f"{table.path} is in format {version}, but this glmkkt reads only format {VERSION}. "
+            "Upgrade glmkkt to open it."
         )
 
 

@@ -11,7 +11,7 @@ from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
-from clevercsv import Detector
+from clevercsv import Detector, Error
 from clevercsv.encoding import get_encoding
 
 from glmkkt.cli.files.cells import OTHER, Notation, is_number, is_text
@@ -34,6 +34,8 @@ class Row:
     text: str
     """The cells, joined: one string takes a fifth of the memory of many."""
     width: int
+    padding: int = 0
+    """How many empty cells followed."""
 
     def cells(self, width: int = 0) -> list[str]:
         """The cells, padded with empty ones to `width`."""
@@ -64,8 +66,11 @@ class Table:
         table = replace(self, rows=self.rows[position + 1 :], header=header)
         if not table.rows:
             raise ValueError(f"{self.path} has a header but no rows under it.")
-        if table.usual_width == len(header) + 1 and table._starts_with_row_names():
-            table = replace(table, header=["", *header])  # as R's write.table leaves it
+        if (unnamed := table.usual_width - len(header)) > 0:
+            if self.rows[position].padding > table.rows[0].padding:
+                table = replace(table, header=header + [""] * unnamed)
+            elif unnamed == 1 and table._starts_with_row_names():
+                table = replace(table, header=["", *header])  # as R's write.table leaves it
         for row in self.rows[:position]:
             if row.width >= len(header) and sum(map(is_number, row.cells())) > row.width / 2:
                 raise ValueError(
@@ -108,6 +113,13 @@ class Table:
             for row in self.rows
         ]
 
+    def holds_remarks(self, column: int) -> bool:
+        """Whether a column has words and no numbers. #NUM! is a number gone wrong, not a word."""
+        cells = (row.cells(column + 1)[column].strip() for row in self.rows)
+        if any(map(is_number, cells)):
+            return False
+        return any(is_text(cell) and cell[0] != "#" for cell in self.texts(column))
+
     def numbers(self, columns: Sequence[int]) -> Floats:
         """These columns as finite numbers. Any other cell is refused by row and column."""
         notation, pick = self.notation(columns), itemgetter(*columns)
@@ -123,7 +135,7 @@ class Table:
                 out[:] = [_float_or_nan(plain[j]) for j in columns]
             if (odd := np.flatnonzero(~np.isfinite(out))).size:
                 cells = row.cells(len(self.header))
-                out[odd] = [self.number(row, columns[j], cells, notation) for j in odd]
+                out[odd] = [self.number(row, columns[j], cells, notation) for j in odd.tolist()]
         return values
 
     def number(self, row: Row, column: int, cells: Sequence[str], notation: Notation) -> float:
@@ -165,17 +177,20 @@ def read_table(path: Path, encoding: str | None = None, decimal: str | None = No
         raise ValueError(
             f"{path} is not all {encoding} text: pass --encoding, such as utf-8 or cp1252."
         ) from None
-    except csv.Error as error:
-        raise ValueError(f"{path} is not a table ({error}). Is a quote left open?") from None
+    except (csv.Error, Error) as error:
+        raise ValueError(f"{path} is not a text table: {error}.") from None
     if not (rows := [row for row in rows if row.width]):
         raise ValueError(f"{path} is empty.")
     return Table(path, rows, delimiter, decimal)
 
 
 def _row(number: int, cells: list[str]) -> Row:
+    span = len(cells)
     while cells and not cells[-1].strip():
         cells.pop()
-    return Row(number, JOINT.join(cells), len(cells))
+    if (text := JOINT.join(cells)).count(JOINT) >= max(len(cells), 1):
+        raise csv.Error(f"row {number} contains a NUL byte")
+    return Row(number, text, len(cells), span - len(cells))
 
 
 def _float_or_nan(text: str) -> float:
