@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from glmkkt.display.problem import convention
-from glmkkt.display.summary import Summary, plural
+from glmkkt.display.summary import Summary, Table, listed, num, plural
 from glmkkt.display.working import condition_line, intercept_line, shown
 
 if TYPE_CHECKING:
     from glmkkt.exact.kkt import ExactReport
+    from glmkkt.exact.proof import Proof
 
 SHOWN = 5
 
@@ -42,3 +43,34 @@ def summarize_check(report: ExactReport) -> Summary:
     if not report.optimal:
         body.append("There is no tolerance here. For a solver's rounded output, use exact.prove.")
     return Summary(headline, [*body, reading_note(report.binary)])
+
+
+def summarize_proof(proof: Proof) -> Summary:
+    problem, note = proof.problem, reading_note(proof.binary)
+    where = f"at lam = {shown(proof.lam)} ({convention(problem)})"
+    if proof.proved is None:
+        return Summary(f"UNDECIDED {where}.", [proof.reason, note])
+    if proof.coef is None or proof.errors is None or proof.radius is None:
+        headline = f"NOT PROVED {where}: the fit's pattern of signs does not give a minimizer."
+        return Summary(headline, [proof.reason, note])
+
+    support = proof.support or []
+    which = "the only minimizer" if proof.unique else "a minimizer"
+    headline = f"PROVED {where}: {which} has {plural(len(support), 'nonzero slope')}."
+    rows = [
+        [problem.name(j), shown(proof.coef[j]), num(float(proof.errors[j]), 3)]
+        for j in support[: 2 * SHOWN]
+    ]
+    body: list[str | Table] = [Table(["column", "exact", "fit - exact"], rows)] if rows else []
+    body += _first([], len(support) - len(rows))
+    body.append(f"The fit is {num(proof.error or 0.0, 3)} from it, in Euclidean distance.")
+    strays = [j for j, b in enumerate(proof.coef) if b == 0 and proof.errors[j] != 0]
+    if strays:
+        names = listed([f"b[{problem.name(j)}]" for j in strays])
+        body.append(f"Exactly zero, though not in the fit: {names}.")
+    if widest := max(proof.radius):
+        body.append(f"Its slopes are irrational, and enclosed to within {widest.evalf(2)}.")
+    if not proof.unique:
+        state = "is undecided" if proof.unique is None else "fails"
+        body.append(f"Uniqueness {state}. {proof.reason}")
+    return Summary(headline, [*body, note])

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from glmkkt.display.summary import num
-
 if TYPE_CHECKING:
     from glmkkt.exact.kkt import ExactReport
 
@@ -22,12 +20,19 @@ def is_short(value: Any) -> bool:
 
 
 def shown(value: Any) -> str:
-    """An exact number as text: `2/5`, or `~0.412345` if it is very long."""
-    return str(value) if is_short(value) else f"~{num(float(value), 10)}"
+    """An exact number or formula as text: `2/5`, or `~0.412345` if it is very long."""
+    return str(value) if is_short(value) else f"~{sympy.sstr(value.evalf(10), full_prec=False)}"
 
 
-def _latex(value: Any) -> str:
-    return sympy.latex(value) if is_short(value) else rf"{{\sim}}{sympy.latex(value.evalf(10))}"
+def typeset(value: Any) -> str:
+    """An exact number or formula as LaTeX."""
+    mark, value = ("", value) if is_short(value) else (r"{\sim}", value.evalf(10))
+    return mark + sympy.latex(value, symbol_names=dict.fromkeys(value.free_symbols, r"\lambda"))
+
+
+def aligned(lines: Sequence[str]) -> str:
+    """Lines of LaTeX as one environment."""
+    return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
 
 
 def _state(b: Any) -> str:
@@ -94,15 +99,15 @@ def text_working(report: ExactReport) -> str:
 
 def _latex_condition(report: ExactReport, j: int) -> str:
     (low, high), violation = report.allowed[j], report.violations[j]
-    b = f"b_{{{j + 1}}} &= {_latex(report.coef[j])}"
+    b = f"b_{{{j + 1}}} &= {typeset(report.coef[j])}"
     if violation == sympy.oo:
         return rf"{b} && \text{{is outside its limits}}"
     holds = violation == 0
     if low == high:
-        rule = ("= " if holds else r"\neq ") + _latex(low)
+        rule = ("= " if holds else r"\neq ") + typeset(low)
     else:
-        rule = (r"\in " if holds else r"\notin ") + rf"\left[{_latex(low)}, {_latex(high)}\right]"
-    found = f"C_{{{j + 1}}} = {_latex(report.correlations[j])}"
+        rule = (r"\in " if holds else r"\notin ") + rf"\left[{typeset(low)}, {typeset(high)}\right]"
+    found = f"C_{{{j + 1}}} = {typeset(report.correlations[j])}"
     return rf"{b} && {found} {rule} && \text{{{'holds' if holds else 'fails'}}}"
 
 
@@ -110,11 +115,11 @@ def latex_working(report: ExactReport) -> str:
     """The same steps for display mathematics, with columns numbered from 1."""
 
     def vector(values: Sequence[Any]) -> str:
-        return r"\begin{pmatrix}" + r" \\ ".join(map(_latex, values)) + r"\end{pmatrix}"
+        return r"\begin{pmatrix}" + r" \\ ".join(map(typeset, values)) + r"\end{pmatrix}"
 
     shift = r" + \bar x \bar r" if report.mean_residual != 0 else ""
     lines = [
-        rf"\lambda &= {_latex(report.lam)} && b = {vector(report.coef)}",
+        rf"\lambda &= {typeset(report.lam)} && b = {vector(report.coef)}",
         f"Gb &= {vector(report.Gb)} && c = {vector(report.c)}",
         f"C &= c - Gb{shift} = {vector(report.correlations)}",
         *(_latex_condition(report, j) for j in range(report.problem.p)),
@@ -122,8 +127,8 @@ def latex_working(report: ExactReport) -> str:
     if report.problem.fit_intercept:
         outcome = "holds" if report.mean_residual == 0 else "fails"
         lines.append(
-            rf"b_0 &= {_latex(report.intercept)} && \bar r = {_latex(report.mean_residual)} "
+            rf"b_0 &= {typeset(report.intercept)} && \bar r = {typeset(report.mean_residual)} "
             rf"&& \text{{{outcome if report.intercept_checked else 'not checked'}}}"
         )
     lines.append(rf"& && \text{{{_verdict(report)}}}")
-    return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+    return aligned(lines)

@@ -4,8 +4,22 @@ Fractions and sympy numbers are kept. A float is read as the decimal it prints a
 2/5; `binary=True` reads the value that is stored instead.
 """
 
+from glmkkt.exact.homotopy import path
 from glmkkt.exact.kkt import ExactReport, check
+from glmkkt.exact.limits import TooLargeError
+from glmkkt.exact.piecewise import ExactPath
+from glmkkt.exact.proof import Proof, prove
 from glmkkt.exact.solver import solve
 from glmkkt.exact.threshold import lambda_max
 
-__all__ = ["ExactReport", "check", "lambda_max", "solve"]
+__all__ = [
+    "ExactPath",
+    "ExactReport",
+    "Proof",
+    "TooLargeError",
+    "check",
+    "lambda_max",
+    "path",
+    "prove",
+    "solve",
+]

@@ -36,6 +36,11 @@ def smooth_at(penalty: Penalty, b: Numbers) -> Mask:
     return (penalty.lower < b) & (b < penalty.upper) & ((b != 0) | (penalty.l1 == 0))
 
 
+def free_to_move(penalty: Penalty, b: Numbers) -> list[int]:
+    """The columns where b is neither zero nor at a limit."""
+    return np.flatnonzero(smooth_at(penalty, b) & (b != 0)).tolist()
+
+
 def room(penalty: Penalty, b: Numbers, direction: Numbers) -> Number:
     """How many times `direction` can be added to b before an entry meets a kink or a limit."""
     steps = [math.inf]
@@ -59,7 +64,7 @@ def minimize(
     and those listed in `active`, are preferred.
     """
     b, signs = start.copy(), signs_of(start)
-    active = list(dict.fromkeys([*active, *np.flatnonzero(smooth_at(penalty, b) & (b != 0))]))
+    active = list(dict.fromkeys([*active, *free_to_move(penalty, b)]))
     settled = not active
     while True:
         C = c - loss.times(b)
@@ -100,17 +105,13 @@ def _direction(
 def null_fit(loss: Quadratic, unit: Penalty) -> Numbers:
     """The minimizer with every penalized slope held at zero."""
     zero, free = filled(len(loss.c)), unit.unpenalized
-    limits.require_unknowns(int(free.sum()), "The null fit")
     held = Penalty(zero, zero, np.where(free, unit.lower, ZERO), np.where(free, unit.upper, ZERO))
     return minimize(loss, loss.c, held, zero, np.flatnonzero(smooth_at(held, zero)))
 
 
-def free_moves(penalty: Penalty, b: Numbers, C: Numbers) -> Penalty:
-    """The directions in which a minimizer b can start to move at no first-order cost.
-
-    A coefficient may rise if its C is at the top of its allowed range, and fall if it is at
-    the bottom. The result has limits of 0 or infinity, and keeps the ridge weights.
-    """
-    low, high = penalty.allowed(b)
-    lower, upper = np.where(low == C, -math.inf, ZERO), np.where(high == C, math.inf, ZERO)
-    return Penalty(filled(len(b)), penalty.l2, lower, upper)
+def minimize_on_cone(loss: Quadratic, c: Numbers, may_fall: Mask, may_rise: Mask) -> Numbers:
+    """The d that minimizes dᵀGd/2 - cᵀd, where each entry may leave zero only the ways given."""
+    zero = filled(len(c))
+    lower, upper = np.where(may_fall, -math.inf, ZERO), np.where(may_rise, math.inf, ZERO)
+    cone = Penalty(zero, zero, lower, upper)
+    return minimize(loss, c, cone, zero, np.flatnonzero(may_fall & may_rise))

@@ -8,7 +8,7 @@ import numpy as np
 
 from glmkkt.checks.kkt import check
 from glmkkt.exact import limits
-from glmkkt.exact.descent import minimize
+from glmkkt.exact.descent import free_to_move, minimize
 from glmkkt.exact.objective import read_loss, read_penalty, require_quadratic
 from glmkkt.exact.reading import Numbers, exact_array, filled, read_number, to_sympy
 from glmkkt.model import inputs
@@ -44,9 +44,7 @@ def _head_start(problem: Problem, lam: float, penalty: Penalty) -> Numbers:
     if problem.p <= COLD_START_COLUMNS or problem.why_no_minimizer(lam):
         return zero
     start = snapped(penalty, exact_array(polish(check(problem, lam, np.zeros(problem.p))).coef))
-    unknowns = int(
-        np.count_nonzero((start != 0) & (penalty.lower < start) & (start < penalty.upper))
-    )
+    unknowns = len(free_to_move(penalty, start))
     if not any(penalty.l2) and unknowns > problem.loss.rank_limit:
         limits.require_unknowns(problem.loss.rank_limit, "The minimizer")
         return zero

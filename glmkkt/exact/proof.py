@@ -1,0 +1,179 @@
+"""Turn a floating-point fit into a proof."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy
+
+from glmkkt.display.exact import summarize_proof
+from glmkkt.display.summary import Displayed, Summary, listed, num
+from glmkkt.exact import limits
+from glmkkt.exact.descent import UnboundedError, free_to_move, minimize_on_cone
+from glmkkt.exact.objective import has_irrationals, read_loss, read_penalty, require_quadratic
+from glmkkt.exact.pattern import Pattern, Side
+from glmkkt.exact.quadratic import Quadratic
+from glmkkt.exact.reading import ONE, ZERO, Numbers, read_coef, read_number, to_sympy
+from glmkkt.exact.solver import snapped
+from glmkkt.model import inputs
+from glmkkt.model.arrays import Mask
+from glmkkt.model.problem import Problem
+
+SIDES: tuple[Side, Side] = (-1, 1)
+Margins = dict[tuple[int, Side], int | None]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Proof(Displayed):
+    """What a fit's signs prove. It is true only if `proved`; otherwise the rest is None."""
+
+    problem: Problem
+    binary: bool
+    lam: Any
+    proved: bool | None
+    """Whether solving the fit's pattern gives a minimizer; None if that cannot be decided."""
+    reason: str
+    """Why `proved` or `unique` is not True; empty if both are."""
+    unique: bool | None = None
+    coef: list[Any] | None = None
+    """The exact minimizer. If square roots make it irrational, fractions within `radius` of it."""
+    radius: list[Any] | None = None
+    intercept: Any = None
+    """The best intercept for `coef`."""
+    errors: list[Any] | None = None
+    """The fit less `coef`."""
+
+    def __bool__(self) -> bool:
+        return self.proved is True
+
+    @property
+    def support(self) -> list[int] | None:
+        """The columns where the minimizer is not zero."""
+        return None if self.coef is None else [j for j, b in enumerate(self.coef) if b != 0]
+
+    @property
+    def error(self) -> float | None:
+        """The Euclidean distance from the fit to `coef`."""
+        return None if self.errors is None else math.hypot(*map(float, self.errors))
+
+    def summary(self) -> Summary:
+        return summarize_proof(self)
+
+
+@inputs.refuses_alpha
+def prove(problem: Problem, lam: Any, coef: Any, *, binary: bool = False) -> Proof:
+    """Solve the sign pattern of any solver's fit exactly, and check every condition.
+
+    The pattern is which slopes are positive, negative, zero or at a limit. If its solution
+    passes, that is a minimizer: the support is proved, and the fit's true error is known.
+    The loss must be quadratic. `standardize=True` is handled with rational enclosures.
+
+    >>> problem = Problem.from_gram([[1, 0.5], [0.5, 1]], [1.25, 0.8], l1_ratio=0.5)
+    >>> proof = prove(problem, 0.5, [0.7429, 0.1429])
+    >>> proof.proved, proof.unique, proof.coef
+    (True, True, [26/35, 1/7])
+    """
+    require_quadratic(problem, binary, standardize=True)
+    strength, fit = read_number("lam", lam, binary, 0), read_coef(problem, coef, binary)
+    if problem.standardize and (has_irrationals(problem) or not isinstance(strength, type(ONE))):
+        raise ValueError("problem has standardize=True, so it and lam must hold only fractions.")
+    penalty = read_penalty(problem, binary).times(strength)
+    start = snapped(penalty, fit)
+    # Of redundant columns, solve for the one that does most: a small change cannot flip it.
+    sizes = np.abs(start.astype(float)) * problem.loss.spread
+    active = sorted(free_to_move(penalty, start), key=lambda j: -sizes[j])
+    limits.require_unknowns(len(active), "coef")
+
+    loss = read_loss(problem, binary)
+    pattern = Pattern(loss, penalty, start, active, problem.standardize)
+    margins = {(j, side): pattern.margin(j, side) for j in range(problem.p) for side in SIDES}
+    about = problem, binary, sympy.sympify(strength)
+    if objection := _objection(problem, pattern, margins):
+        return Proof(*about, *objection)
+
+    b, radius = pattern.coef.copy(), pattern.coef_radius.copy()
+    for (j, side), margin in margins.items():
+        if margin == 0 and j in pattern.solved:
+            b[j], radius[j] = pattern.end(j, side), ZERO
+    unique, reason = _uniqueness(problem, pattern, margins)
+    intercept = sympy.sympify(loss.best_intercept(b))
+    return Proof(
+        *about, True, reason, unique, to_sympy(b), to_sympy(radius), intercept, to_sympy(fit - b)
+    )
+
+
+def _objection(
+    problem: Problem, pattern: Pattern, margins: Margins
+) -> tuple[bool | None, str] | None:
+    """(`proved`, `reason`), unless every condition holds."""
+    failing = [key for key, margin in margins.items() if margin == -1]
+    # Solutions of the pattern share one C. But with redundant columns they differ in b.
+    certain = [
+        key for key in failing if not (pattern.system.dependent and key[0] in pattern.solved)
+    ]
+    if certain:
+        certain.sort(key=lambda key: key[0] not in pattern.solved)
+        faults = listed([_fault(problem, pattern, *key) for key in certain], 3)
+        return False, f"Solved exactly, this pattern gives {faults}."
+    if failing:
+        return None, (
+            "The fit's columns are dependent, so its pattern has many solutions. The one tried "
+            f"gives {_fault(problem, pattern, *failing[0])}. A tighter fit may settle it."
+        )
+    if unsure := sorted({j for (j, _), margin in margins.items() if margin is None}):
+        names = listed([f"b[{problem.name(j)}]" for j in unsure])
+        return None, f"The conditions on {names} are too close to call with irrational scales."
+    return None
+
+
+def _fault(problem: Problem, pattern: Pattern, j: int, side: Side) -> str:
+    if j in pattern.solved:
+        symbol, value, bound = "b", pattern.coef[j], pattern.end(j, side)
+    else:
+        symbol, value = "C", pattern.correlations[j]
+        bound = pattern.high[j] if side > 0 else pattern.low[j]
+    return (
+        f"{symbol}[{problem.name(j)}] = {num(float(value))} ({num(float(abs(value - bound)), 3)} "
+        f"{'above' if side > 0 else 'below'} its bound of {num(float(bound))})"
+    )
+
+
+def _uniqueness(problem: Problem, pattern: Pattern, margins: Margins) -> tuple[bool | None, str]:
+    """(`unique`, `reason`), for a pattern that passes.
+
+    Minimizers share their fitted values, so another lies along some d with G d = 0. It can
+    move only slopes with no ridge weight, and a held one only where its C is tied.
+    """
+
+    def may_move(side: Side) -> Mask:
+        moves = [margins[j, side] == (j in pattern.solved) for j in range(problem.p)]
+        return np.array(moves) & (pattern.penalty.l2 == 0)
+
+    may_fall, may_rise = may_move(-1), may_move(1)
+    if set(np.flatnonzero(may_fall | may_rise)) <= set(pattern.solved):
+        return True, ""
+    try:
+        too_many = 0 < problem.n < (may_fall & may_rise).sum()
+        if not too_many and not _has_flat_direction(pattern.loss, may_fall, may_rise):
+            return True, ""
+    except limits.TooLargeError:
+        return None, "Too many columns are tied at their thresholds to decide uniqueness."
+    tied = listed([problem.name(j) for j in np.flatnonzero(may_fall | may_rise)], 10)
+    return False, f"Weight can shift among dependent columns (out of {tied}) at no cost."
+
+
+def _has_flat_direction(loss: Quadratic, may_fall: Mask, may_rise: Mask) -> bool:
+    """Whether G d = 0 for some d, not zero, whose entries go only the ways allowed."""
+    free = np.flatnonzero(may_fall & may_rise).tolist()
+    limits.require_unknowns(len(free), "The minimizer")
+    reward: Numbers = ONE * (may_rise.astype(int) - may_fall).astype(object)
+    if loss.system(free, 0 * reward).dependent:
+        return True
+    try:  # rewarding every one-way move pays without end only along such a d
+        minimize_on_cone(loss, reward, may_fall, may_rise)
+    except UnboundedError:
+        return True
+    return False
