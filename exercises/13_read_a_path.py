@@ -9,7 +9,7 @@ program did not standardize them. Weight is in kilograms.
     2.5     0.125   0        0.625
     2.0     0.743   0.543    0.429
     1.0     2.000   1.800    0
-    0.25    3.029   2.829   -0.214
+    0.1     3.029   2.829   -0.214
 """
 
 # Each answer is "dose", "weight" or "age".

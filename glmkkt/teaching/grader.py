@@ -64,7 +64,7 @@ def grade(
 def _choose(exercise: int | str | None) -> Sequence[Exercise]:
     if exercise is None:
         return LADDER
-    positions = set()
+    positions: set[int] = set()
     for part in str(exercise).split(","):
         ends = [_position(end, exercise) for end in part.split("-")]
         positions.update(range(min(ends), max(ends) + 1))

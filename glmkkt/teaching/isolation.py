@@ -30,15 +30,15 @@ ENVIRONMENT = {
 }
 
 
-def requests(exercise: Exercise) -> list[tuple[str, Case | None]]:
+def requests(exercise: Exercise) -> list[tuple[str, Case]]:
     """Every call to make and every variable to read, in order."""
-    return [(task.name, case) for task in exercise.tasks for case in task.cases or [None]]
+    return [(task.name, case) for task in exercise.tasks for case in task.cases or [{}]]
 
 
 def attempts(exercise: Exercise, records: Iterable[dict[str, Any]]) -> list[Attempt]:
     """Pair the runner's records with their cases. The first is of loading the file."""
-    cases = [None, *(case for _, case in requests(exercise))]
-    return [Attempt(case or {}, **record) for case, record in zip(cases, records, strict=False)]
+    cases: list[Case] = [{}, *(case for _, case in requests(exercise))]
+    return [Attempt(case, **record) for case, record in zip(cases, records, strict=False)]
 
 
 def run(exercise: Exercise, path: Path, timeout: float) -> list[Attempt]:

@@ -43,8 +43,8 @@ NO_RIDGE_TERM = Mistake(
     "The penalty also has lam (1 - l1_ratio) b^2/2, which adds both slope and curvature.",
 )
 WHOLE_LAM = Mistake(
-    "using all of lam as the threshold",
-    "Only the share l1_ratio of lam multiplies |b|, so the threshold is lam * l1_ratio.",
+    "getting the elastic net's threshold wrong",
+    "Only the share l1_ratio of lam multiplies |b|. What is the most that |C[j]| may be at zero?",
 )
 IGNORING_CORRELATION = Mistake(
     "treating correlated predictors as orthogonal",
@@ -182,6 +182,9 @@ LIMIT_AS_CONVERGENCE = Mistake(
 )
 ONE_TEST_ONLY = Mistake(
     "stopping on V alone", "This rule asks for both kinds of evidence at the same iteration."
+)
+EITHER_TEST = Mistake(
+    "stopping when either test passes", "Then a stalled run stops too. Both tests must pass."
 )
 NO_FLOOR = Mistake(
     "dividing by an objective near zero",

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from glmkkt.display.teaching import show
+from glmkkt.model.penalty import soft_threshold
 
 HALF = Fraction(1, 2)
 
@@ -147,7 +148,7 @@ def warm_start(rng: Random) -> Question:
     sizes = [lam + _tenths(rng, range(1, 20)) for _ in range(active)]
     sizes += [next_lam - _tenths(rng, [1, 5, 6]) for _ in range(4 - active)]
     a = np.array([size * rng.choice([-1, 1]) for size in rng.sample(sizes, 4)])
-    b, next_b = (a - np.clip(a, -each, each) for each in (lam, next_lam))
+    b, next_b = (soft_threshold(a, each) for each in (lam, next_lam))
     kept = (np.flatnonzero(abs(a - b) >= next_lam - step) + 1).tolist()
     distance = show(step) + f" sqrt({active})" * (active > 1)
     return Question(

@@ -85,7 +85,7 @@ def load(module: types.ModuleType, path: str) -> dict[str, Any]:
     return {}
 
 
-def ask(module: types.ModuleType, name: str, case: Mapping[str, Any] | None) -> dict[str, Any]:
+def ask(module: types.ModuleType, name: str, case: Mapping[str, Any]) -> dict[str, Any]:
     """Read the variables in `name`, or call the function of that name on `case`."""
     names = name.split(", ")
     if missing := [each for each in names if not hasattr(module, each)]:
@@ -94,7 +94,7 @@ def ask(module: types.ModuleType, name: str, case: Mapping[str, Any] | None) -> 
     blanks = [each for each, value in zip(names, found, strict=True) if value is ...]
     if 0 < len(blanks) < len(names):
         return {"error": f"{blanks[0]} is not answered yet."}
-    if case is None:
+    if not case:
         return {"value": found if len(found) > 1 else found[0]}
     given = {key: copy.deepcopy(value) for key, value in case.items()}
     value = found[0](*given.values())

@@ -48,6 +48,7 @@ STOPPING_RULE = Exercise(
             {
                 m.SMALL_CHANGE_AS_OPTIMAL: lambda d, V, *rest: _stop_reason(d, 0, *rest),
                 m.ONE_TEST_ONLY: lambda d, V, *rest: _stop_reason(0, V, *rest),
+                m.EITHER_TEST: lambda d, V, *rest: _stop_reason(0, min(d, V), *rest),
                 m.LIMIT_AS_CONVERGENCE: lambda *case: _stop_reason(*case).replace(
                     "limit", "converged"
                 ),
@@ -67,7 +68,7 @@ JUDGE_A_TRACE = Exercise(
         question("run_a", "stalled", {m.SMALL_CHANGE_AS_OPTIMAL: "converged"}),
         question("run_b", "step too large", {m.LIMIT_AS_CONVERGENCE: "converged"}),
         question("run_c", "converged"),
-        question("run_d_is_optimal", True, {m.MOVING_AS_UNSTABLE: False}),
+        question("run_d_is_optimal", True),
         question("run_d_predictions_change", False, {m.MOVING_AS_UNSTABLE: True}),
         question("run_e_is_nearly_optimal", False, {m.UNITLESS_RESIDUAL: True}),
     ],

@@ -23,7 +23,7 @@ LAMBDA_MAX_BY_HAND = Exercise(
             0.32,
             {m.NO_ABSOLUTE_VALUE: 0.28, m.MIXING_CONVENTIONS: 1.6, m.NO_INTERCEPT_FIT: 0.4},
         ),
-        question("elastic_net_lambda_max", 0.64, {m.WHOLE_LAM: 0.32}),
+        question("elastic_net_lambda_max", 0.64, {m.WHOLE_LAM: (0.32, 0.16)}),
         question("zero_at_lambda_max", True, {m.BOUNDARY_FORCES_ENTRY: False}),
         question("zero_at_twice_lambda_max", True, {m.LARGEST_ZEROING_PENALTY: False}),
     ],
@@ -57,7 +57,10 @@ LAMBDA_MAX = Exercise(
             ),
             {
                 m.MIXING_CONVENTIONS: lambda X, y, mix: len(y) * _threshold(X, y, mix),
-                m.WHOLE_LAM: lambda X, y, mix: _threshold(X, y, 1),
+                m.WHOLE_LAM: (
+                    lambda X, y, mix: _threshold(X, y, 1),
+                    lambda X, y, mix: _threshold(X, y, 1) * mix,
+                ),
                 m.NO_INTERCEPT_FIT: lambda X, y, mix: lambda_max(least_squares(X, y, mix)),
                 m.NO_ABSOLUTE_VALUE: lambda X, y, mix: max(X.T @ (y - y.mean())) / len(y) / mix,
             },
@@ -92,7 +95,10 @@ LAMBDA_GRID = Exercise(
                 ),
                 m.RISING_GRID: lambda *case: _grid(*case)[::-1],
                 m.SHORT_GRID: lambda top, n, p, size: _grid(top, n, p, size + 1)[:-1],
-                m.WRONG_DEPTH: lambda top, n, p, size: _grid(top, n, p + 1, size),
+                m.WRONG_DEPTH: (
+                    lambda top, n, p, size: _grid(top, 0, 1, size),
+                    lambda top, n, p, size: _grid(top, 1, 0, size),
+                ),
             },
         )
     ],

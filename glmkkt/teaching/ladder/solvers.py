@@ -95,7 +95,10 @@ SOFT_THRESHOLD = Exercise(
                 *[(-2.5, 0.0), ([3, -0.5], 1.0), ([-7.25, 0.125, 0, 1e6, -0.75], 0.75)],
             ),
             {
-                m.HARD_THRESHOLDING: lambda z, t: z * (abs(z) > t),
+                m.HARD_THRESHOLDING: (
+                    lambda z, t: z * (abs(z) > t),
+                    lambda z, t: z * (abs(z) >= t),
+                ),
                 m.CROSSING_ZERO: lambda z, t: z - t * np.sign(z),
                 m.IGNORING_THE_SIGN: lambda z, t: np.maximum(abs(z) - t, 0),
                 m.NO_ABSOLUTE_VALUE: lambda z, t: np.maximum(z - t, 0),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from glmkkt.teaching.lent_solver import LentSolver
 
 
 def _curvatures(X: Floats) -> Floats:
-    return np.linalg.eigvalsh(X.T @ X / len(X)).round(12)
+    return np.asarray(np.linalg.eigvalsh(X.T @ X / len(X)).round(12), dtype=float)
 
 
 def _bound(
@@ -114,8 +115,8 @@ STRONG_RULE = Exercise(
 )
 
 
-def _path_case(X: Floats, y: Floats, lams: list[float]) -> Case:
-    X, y = np.array(X, dtype=float), np.array(y, dtype=float)
+def _path_case(rows: Any, response: Any, lams: list[float]) -> Case:
+    X, y = np.array(rows, dtype=float), np.array(response, dtype=float)
     top = np.abs(correlations(X, y, np.zeros(X.shape[1]))).max()
     return {"X": X, "y": y, "lams": np.array([top, *lams]), "solve": LentSolver(X, y)}
 
@@ -143,7 +144,7 @@ def _judge_path(attempt: Attempt) -> None:
                 None if any(start) else m.COLD_START,
             )
         # A hair of slack forgives ties, and a column that was ever active may stay in.
-        C, ever = np.abs(correlations(X, y, before)) + 1e-6, coefs[:, :k].any(axis=1)
+        C, ever = np.abs(correlations(X, y, before)) + 1e-6, np.abs(coefs[:, :k]).max(axis=1)
         if (extra := np.flatnonzero(keep & ~_keep(ever, C, lams[k - 1], lams[k], 1))).size:
             raise Wrong(f"{where} you began with column {extra[0]}, which the strong rule drops.")
 
@@ -156,11 +157,11 @@ WARM_STARTED_PATH = Exercise(
             "lasso_path",
             _judge_path,
             cases=[
-                _path_case(np.array([[2, 0], [0, 2]]), np.array([4, -1]), [3, 2, 0.5]),
+                _path_case([[2, 0], [0, 2]], [4, -1], [3, 2, 0.5]),
                 # At the last step the strong rule drops column 0, which enters.
                 _path_case(
-                    np.array([[2, 1, -1], [2, 0, 2], [-2, -2, 0], [1, 2, -2]]),
-                    np.array([3, -1, 4, -1]),
+                    [[2, 1, -1], [2, 0, 2], [-2, -2, 0], [1, 2, -2]],
+                    [3, -1, 4, -1],
                     [1.25, 0.75, 0.5],
                 ),
                 *(_path_case(X, y, [1, 0.8, 0.6, 0.4]) for X, y, _ in regressions()[2:]),

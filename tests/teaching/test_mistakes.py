@@ -1,0 +1,161 @@
+"""Each known mistake, made as a student would make it, draws its own message."""
+
+import pytest
+
+from glmkkt.teaching import mistakes as m
+from glmkkt.teaching.exercise import Mistake
+from glmkkt.teaching.ladder import LADDER
+from tests.teaching.students import marked
+
+KNOWN = [value for value in vars(m).values() if isinstance(value, Mistake)]
+SOFT = "np.sign(z) * np.maximum(np.abs(z) - t, 0)"
+GRID = "lam_max * ratio ** np.linspace(0, 1, n_lambda)"
+RIDGE = ("lam * (1 - l1_ratio)", "0")
+SHARE = ("lam * l1_ratio", "lam")
+SUMMED = (" / len(y)", "")
+OLD_STOP = (
+    "misses.max() <= tol",
+    "misses.max() ** 2 / L <= tol",  # About the objective's change over the next step.
+)
+
+MADE = [
+    (1, m.CORRELATIONS_BEFORE_FITTING, "C = [-1.1, -0.3]"),
+    (1, m.GRADIENT_SIGN, "C = [0.3, -0.1]"),
+    (1, m.IGNORING_THE_SIGN, "first_holds = False"),
+    (1, m.IGNORING_THE_SIGN, "opposite_holds = True"),
+    (1, m.EQUALITY_AT_ZERO, "second_holds = False"),
+    (1, m.INEQUALITY_OFF_ZERO, "inside_holds = True"),
+    (1, m.BOUNDARY_FORCES_ENTRY, "boundary_holds = False"),
+    (1, m.KKT_AS_SIGNIFICANCE, "shows_no_effect = True"),
+    (2, m.HARD_THRESHOLDING, "orthogonal = [2.5, -1.5, 0]"),
+    (2, m.CROSSING_ZERO, "orthogonal = [2.5 - 1, -1.5 + 1, 0.4 - 1]"),
+    (2, m.IGNORING_THE_SIGN, "orthogonal = [2.5 - 1, -1.5 - 1, 0]"),
+    (2, m.NO_RIDGE_TERM, "elastic_net = [1.83, -1.17]"),
+    (2, m.IGNORING_THE_SIGN, "elastic_net = [2.5 / 2, -2.5 / 2]"),
+    (2, m.IGNORING_CORRELATION, "elastic_net = [1.25 / 1.5, -0.25 / 1.5]"),
+    (2, m.WHOLE_LAM, "elastic_net = [0.75 / 1.5, 0]"),
+    (2, m.MIXING_CONVENTIONS, "summed_lam = 0.2 / 50"),
+    (2, m.MIXING_CONVENTIONS, "summed_lam = 0.2"),
+    (3, m.CORRELATIONS_BEFORE_FITTING, ("(y - X @ b)", "y")),
+    (3, m.MIXING_CONVENTIONS, SUMMED),
+    (3, m.MIXING_CONVENTIONS, ("len(y)", "(2 * len(y))")),
+    (3, m.GRADIENT_SIGN, ("y - X @ b", "X @ b - y")),
+    (
+        4,
+        m.EQUALITY_AT_ZERO,
+        ("np.maximum(np.abs(left) - threshold, 0)", "abs(abs(left) - threshold)"),
+    ),
+    (4, m.IGNORING_THE_SIGN, (" * np.sign(b)", "")),
+    (4, m.IGNORING_THE_SIGN, ("left - threshold * np.sign(b)", "abs(left) - threshold")),
+    (4, m.INEQUALITY_OFF_ZERO, ("at_zero, off_zero", "at_zero, at_zero")),
+    (4, m.GRADIENT_SIGN, ("= C -", "= -C -")),
+    (4, m.NO_RIDGE_TERM, RIDGE),
+    (4, m.WHOLE_LAM, SHARE),
+    (6, m.HARD_THRESHOLDING, (SOFT, "np.where(np.abs(z) > t, z, 0)")),
+    (6, m.HARD_THRESHOLDING, (SOFT, "np.where(np.abs(z) >= t, z, 0)")),
+    (6, m.HARD_THRESHOLDING, (SOFT, "z if abs(z) > t else 0")),
+    (6, m.CROSSING_ZERO, (SOFT, "np.sign(z) * (np.abs(z) - t)")),
+    (6, m.IGNORING_THE_SIGN, ("np.sign(z) * ", "")),
+    (6, m.NO_ABSOLUTE_VALUE, ("np.abs(z)", "z")),
+    (7, m.STALE_RESIDUALS, ("residuals -= (new - b[j]) * column", "pass")),
+    (7, m.UNIT_COLUMNS, ("np.mean(column**2)", "1")),
+    (7, m.NO_PARTIAL_RESIDUAL, ("h * b[j] + ", "")),
+    (7, m.MIXING_CONVENTIONS, ("np.mean", "np.sum")),
+    (7, m.NO_RIDGE_TERM, RIDGE),
+    (7, m.WHOLE_LAM, SHARE),
+    (7, m.OVERWRITING, ("b.copy()", "b")),
+    (8, m.THRESHOLD_WITHOUT_STEP, ("step * lam", "lam")),
+    (8, m.GRADIENT_SIGN, ("-X.T", "X.T")),
+    (8, m.MIXING_CONVENTIONS, SUMMED),
+    (8, m.NO_RIDGE_TERM, RIDGE),
+    (8, m.WHOLE_LAM, SHARE),
+    (9, m.MIXING_CONVENTIONS, SUMMED),
+    (9, m.NO_RIDGE_TERM, RIDGE),
+    (10, m.NO_INTERCEPT_FIT, "probability = 0.5"),
+    (10, m.NO_INTERCEPT_FIT, "lasso_lambda_max = (2 + 1 + 1) * 0.5 / 5"),
+    (10, m.NO_ABSOLUTE_VALUE, "lasso_lambda_max = 1.4 / 5"),
+    (10, m.MIXING_CONVENTIONS, "lasso_lambda_max = 1.6"),
+    (10, m.WHOLE_LAM, "elastic_net_lambda_max = lasso_lambda_max"),
+    (10, m.BOUNDARY_FORCES_ENTRY, "zero_at_lambda_max = False"),
+    (10, m.LARGEST_ZEROING_PENALTY, "zero_at_twice_lambda_max = False"),
+    (11, m.MIXING_CONVENTIONS, SUMMED),
+    (11, m.WHOLE_LAM, (" / l1_ratio", "")),
+    (11, m.WHOLE_LAM, (" / l1_ratio", " * l1_ratio")),
+    (11, m.NO_INTERCEPT_FIT, (" - y.mean()", "")),
+    (11, m.NO_ABSOLUTE_VALUE, ("np.abs(C)", "C")),
+    (12, m.LINEAR_GRID, (GRID, "np.linspace(lam_max, lam_max * ratio, n_lambda)")),
+    (12, m.RISING_GRID, ("(0, 1,", "(1, 0,")),
+    (12, m.SHORT_GRID, ("np.linspace(0, 1, n_lambda)", "(np.arange(n_lambda) / n_lambda)")),
+    (12, m.WRONG_DEPTH, ("p > n", "p >= n")),
+    (12, m.WRONG_DEPTH, ("p > n", "p <= n")),
+    (13, m.MONOTONE_PATHS, "must_be_a_bug = True"),
+    (13, m.ENTRY_AS_SIGNIFICANCE, "first_is_significant = True"),
+    (13, m.MAGNITUDES_WITHOUT_SCALING, "same_order_in_grams = True"),
+    (13, m.WARM_START_AS_GUARANTEE, "warm_starts_suffice = True"),
+    (15, m.LARGEST_EIGENVALUE, ("[0]", "[-1]")),
+    (15, m.MIXING_CONVENTIONS, (" / len(X)", "")),
+    (15, m.WRONG_NORM, ("np.sqrt(len(b))", "len(b)")),
+    (15, m.WRONG_LAM_IN_BOUND, ("mu + next_lam", "mu + lam")),
+    (15, m.NO_RIDGE_TERM, (" + next_lam * (1 - l1_ratio)", "")),
+    (16, m.NO_MARGIN, ("2 * next_lam - lam", "next_lam")),
+    (16, m.NO_ABSOLUTE_VALUE, ("np.abs(C)", "C")),
+    (16, m.WHOLE_LAM, ("l1_ratio * ", "")),
+    (17, m.TRUSTING_THE_RULE, ("if not missed.any()", "if True")),
+    (17, m.COLD_START, ("keep, b)", "keep, 0 * b)")),
+    (18, m.NO_FLOOR, ("max(1, abs(before))", "abs(before)")),
+    (18, m.NO_ABSOLUTE_VALUE, ("abs(after - before)", "(before - after)")),
+    (18, m.SMALL_CHANGE_AS_OPTIMAL, ("in (d, V)", "in [d]")),
+    (18, m.ONE_TEST_ONLY, ("in (d, V)", "in [V]")),
+    (18, m.EITHER_TEST, ("all(", "any(")),
+    (18, m.LIMIT_AS_CONVERGENCE, ('"limit"', '"converged"')),
+    (19, m.SMALL_CHANGE_AS_OPTIMAL, 'run_a = "converged"'),
+    (19, m.LIMIT_AS_CONVERGENCE, 'run_b = "converged"'),
+    (19, m.MOVING_AS_UNSTABLE, "run_d_predictions_change = True"),
+    (19, m.UNITLESS_RESIDUAL, "run_e_is_nearly_optimal = True"),
+    (20, m.STEP_TOO_LARGE, ("np.linalg.norm(X, 2) ** 2 / n", "np.mean(X**2, axis=0).max()")),
+    (20, m.SMALL_CHANGE_AS_OPTIMAL, OLD_STOP),
+    (22, m.NO_INTERCEPT_FIT, (" - y.mean()", "")),
+    (22, m.STRICT_SIZE, ("<= most", "< most")),
+    (
+        22,
+        m.UNBROKEN_SIZES,
+        ("np.count_nonzero(coefs, axis=0)", "np.maximum.accumulate(sum(coefs != 0))"),
+    ),
+    (22, m.TRAINING_ERROR, ("y_valid[:, None] - X_valid", "y_train[:, None] - X_train")),
+    (23, m.MIXING_CONVENTIONS, "lam_of_a = 4"),
+    (23, m.MIXING_CONVENTIONS, "a_must_have_a_bug = True"),
+]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:submission")
+@pytest.mark.parametrize(("number", "mistake", "change"), MADE)
+def test_a_known_mistake_is_named(tmp_path, number, mistake, change):
+    mark = marked(tmp_path, number, change)
+    assert (mark.status, mark.mistake) == ("failed", mistake)
+    assert mistake.name in str(mark)
+
+
+def test_every_mistake_is_tried_wherever_it_is_listed():
+    listed = {(e.number, mistake) for e in LADDER for t in e.tasks for mistake in t.mistakes}
+    assert listed <= {(number, mistake) for number, mistake, _ in MADE}
+    assert set(KNOWN) == {mistake for _, mistake, _ in MADE}
+
+
+def test_no_two_mistakes_share_their_words():
+    assert len({each.name for each in KNOWN}) == len({each.advice for each in KNOWN}) == len(KNOWN)
+
+
+@pytest.mark.parametrize(
+    ("number", "change"),
+    [
+        (4, ("return np", "return 0 * np")),
+        (6, (SOFT, "z")),  # It agrees with hard thresholding on the first case, by chance.
+        (9, ("return b", "return 0 * b")),
+        (10, "lasso_lambda_max = 7"),
+        (17, ("return coefs", "return coefs / 2")),
+        (20, ("return b", "return 0 * b")),
+    ],
+)
+def test_an_unknown_mistake_is_not_given_a_name(tmp_path, number, change):
+    mark = marked(tmp_path, number, change)
+    assert (mark.status, mark.mistake) == ("failed", None)
