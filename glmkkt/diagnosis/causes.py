@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from glmkkt.diagnosis.conventions import Convention, Search
+from glmkkt.diagnosis.conventions import Convention
 from glmkkt.diagnosis.impact import Impact
 from glmkkt.diagnosis.looseness import is_negligible, sign_of_looseness
 from glmkkt.diagnosis.origin import Origin
 from glmkkt.diagnosis.readings import Reading, Variants
 from glmkkt.diagnosis.rounding import Grid, Rounding
+from glmkkt.diagnosis.search import Search
 from glmkkt.model.problem import Problem
 
 MOST_SEARCHES = 8
@@ -75,8 +75,8 @@ class Detective:
         search = Search(fit, self.variants)
         if conventions := self._recall(search) or self._search(search):
             return [_with_rounding(one, search, rounding) for one in conventions]
-        if rounding and _is_only_rounded(impact, search, rounding):
-            return [Account(grid=rounding.grid)]
+        if rounding and (account := _as_rounded(impact, search, rounding)):
+            return [account]
         if found := self._on_nonzeros(search):
             return [Account(one, looseness="records") for one in found]
         sign = sign_of_looseness(impact, search, origin)
@@ -108,7 +108,7 @@ class Detective:
         """A mistyped setting, on a fit that its library also left with zeros frozen."""
         if not (self.origin and self.origin.same_data):
             return []
-        found = Search(search.fit, self.variants, trust_zeros=False).best([Reading()])
+        found = search.best([Reading()], trust_zeros=False)
         return [one for one in found if one.spare >= 2]
 
     def _guesses(self, search: Search, sign: str | None) -> list[Account]:
@@ -123,7 +123,7 @@ class Detective:
             return []
         if is_negligible(search) and search.stated.misfit <= search.stated.allowance / 50:
             return []
-        guesses = [Account(one) for one in search.untested() if one.spare <= 0]
+        guesses = [Account(one) for one in search.untested()]
         if guesses and not origin and (sign or not len(search.active)):
             guesses.append(Account(looseness=sign or "unmoved"))
         return guesses
@@ -131,16 +131,16 @@ class Detective:
 
 def _with_rounding(one: Convention, search: Search, rounding: Rounding | None) -> Account:
     """Add `rounded` to a convention if that is what keeps it from holding exactly."""
-    if rounding and rounding.grid.kind != "float32" and rounding.fine:
-        if 4 * search.floor < one.misfit <= 4 * rounding.misfit:
-            return Account(one, rounding.grid)
+    if rounding and 4 * search.floor < one.misfit and rounding.leaves(one.misfit):
+        return Account(one, rounding.grid)
     return Account(one)
 
 
-def _is_only_rounded(impact: Impact, search: Search, rounding: Rounding) -> bool:
-    """Whether rounding accounts for the violations, though a digit may be off."""
+def _as_rounded(impact: Impact, search: Search, rounding: Rounding) -> Account | None:
+    """Rounding as the cause, where the digits are very few or are not all the optimum's."""
     if rounding.gives(impact, 0.51):
-        return True
-    return (
-        rounding.fine and rounding.gives(impact, 4) and search.stated.misfit <= 4 * rounding.misfit
-    )
+        return Account(grid=rounding.grid)
+    if not rounding.leaves(search.stated.misfit) or impact.infeasible:
+        return None
+    # Digits that are far out, with no violations to show for it, are out along a flat direction.
+    return Account(grid=rounding.grid, looseness=None if rounding.gives(impact, 4) else "flat")

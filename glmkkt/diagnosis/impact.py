@@ -61,7 +61,7 @@ class Impact:
 
     @cached_property
     def improvable(self) -> bool:
-        """Whether the objective can be lowered by more than `tol` of itself, and not by rounding."""
+        """Whether the objective can be lowered by over `tol` of itself, beyond rounding."""
         if not self.relative_excess > self.fit.tol:
             return False
         rounding = self.fit.problem.loss.rounding

@@ -10,7 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from glmkkt.checks.report import Report
+from glmkkt.diagnosis.strengths import Strengths
 from glmkkt.model.arrays import Floats, rms
+from glmkkt.model.loss import Evaluation
 from glmkkt.model.problem import Problem
 
 INTERCEPT_COLUMNS = (1.0, 10.0, 100.0)
@@ -31,7 +33,7 @@ class Reading:
     """Whether the solver centered the columns, so that its intercept was b0 + mean(x)·b."""
     constant: float = 1.0
 
-    @property
+    @cached_property
     def causes(self) -> frozenset[str]:
         found = {
             "weights": self.unweighted,
@@ -49,6 +51,7 @@ class Variants:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._built: dict[tuple[bool, bool], Problem] = {}
+        self._strengths: dict[bool, Strengths] = {}
 
     def data(self, reading: Reading) -> Problem:
         """The problem on this reading's data. It has an intercept if it has rows."""
@@ -73,7 +76,14 @@ class Variants:
     def divisors(self) -> tuple[str, ...]:
         return ("n", "n - 1") if self.problem.n > 1 else ("n",)
 
-    def response_sd(self, reading: Reading) -> float:
+    def strengths(self, reading: Reading) -> Strengths:
+        """The rules for the penalty's strengths, on this reading's data."""
+        if reading.unweighted not in self._strengths:
+            rules = Strengths(self.problem, self._response_sd(reading))
+            self._strengths[reading.unweighted] = rules
+        return self._strengths[reading.unweighted]
+
+    def _response_sd(self, reading: Reading) -> float:
         """What glmnet divides a Gaussian ridge strength by; 0 where it has no such rule."""
         if not (self.problem.n and self.problem.family.quadratic):
             return 0.0
@@ -114,6 +124,7 @@ class Variants:
 class View:
     """A fit under one reading: the numbers that its KKT conditions would then be about."""
 
+    reading: Reading
     coef: Floats
     correlations: Floats
     level: float
@@ -129,46 +140,40 @@ class Viewer:
 
     def __init__(self, fit: Report, variants: Variants) -> None:
         self.fit, self.variants = fit, variants
-        self._evaluated: dict[tuple[object, ...], tuple[Floats, float, float]] = {}
+        numbers = fit.centered_correlations, fit.intercept, fit.mean_residual, fit.scale
+        self.plain = View(Reading(), fit.coef, *numbers)
+        self._evaluated: dict[tuple[object, ...], Evaluation] = {}
 
     def view(self, reading: Reading) -> View | None:
         """The fit under this reading, or None if its intercept rules the reading out."""
-        fit = self.fit
-        if reading == Reading():
-            pull = fit.mean_residual
-            return View(fit.coef, fit.centered_correlations, fit.intercept, pull, fit.scale)
-        data, coef = self.variants.data(reading), fit.coef
+        if reading == self.plain.reading:
+            return self.plain
+        fit, data, coef = self.fit, self.variants.data(reading), self.fit.coef
         if reading.unscaled:
             sd = self.variants.sd(reading, reading.unscaled)
             coef = coef / np.where(sd > 0, sd, 1.0)
         shift = float(data.loss.center @ coef) if reading.centered else 0.0
-        absent = reading.intercept == "absent" or (
-            reading.intercept == "stated" and not fit.problem.fit_intercept
-        )
+        absent = reading.intercept == ("absent" if fit.problem.fit_intercept else "stated")
         if fit.problem.fit_intercept and fit.intercept_checked:
-            level = fit.intercept + (0.0 if reading.unscaled else shift)
-            if absent and abs(level) > 1e-6 * abs(shift):
+            intercept = fit.intercept - (shift if reading.unscaled else 0.0)
+            if absent and abs(intercept + shift) > 1e-6 * abs(shift):
                 return None
         elif absent:
-            level = 0.0
+            intercept = -shift
         elif reading.intercept == "penalized":
-            level = self._penalized_level(data, coef, shift, reading.constant)
+            intercept = self._penalized_level(data, coef, shift, reading.constant) - shift
         else:
-            level = data.loss.best_intercept(coef) + shift
+            intercept = data.loss.best_intercept(coef)
 
-        intercept = (
-            fit.intercept
-            if level == fit.intercept + shift and not reading.unscaled
-            else level - shift
-        )
         key = (reading.unweighted, reading.flipped, reading.unscaled, intercept)
         if key not in self._evaluated:
-            at = data.loss.at(coef, intercept)
-            self._evaluated[key] = at.correlations[0], at.mean_residual[0], at.residual_rms[0]
-        correlations, pull, scale = self._evaluated[key]
+            self._evaluated[key] = data.loss.at(coef, intercept)
+        at = self._evaluated[key]
+        C, pull = at.correlations[0], float(at.mean_residual[0])
         if (absent or reading.intercept == "penalized") and not reading.centered:
-            correlations = correlations + data.loss.center * pull
-        return View(coef, correlations, level, 0.0 if absent else pull, scale)
+            C = C + data.loss.center * pull
+        level = intercept + shift if abs(intercept + shift) > 1e-12 * abs(shift) else 0.0
+        return View(reading, coef, C, level, 0.0 if absent else pull, float(at.residual_rms[0]))
 
     def _penalized_level(self, data: Problem, coef: Floats, shift: float, constant: float) -> float:
         """The intercept that these slopes would have if it bore the stated penalty."""

@@ -78,15 +78,14 @@ class Rounding:
         close = np.abs(given - exact) <= steps * self.grid.steps(given) + 1e-9 * np.abs(exact)
         return bool(close[:-1].all() and (close[-1] or not fit.intercept_fails))
 
-    @property
-    def misfit(self) -> float:
-        """The rms violation that this much rounding typically leaves, in the units of y."""
+    def leaves(self, misfit: float) -> bool:
+        """Whether this much rounding could leave violations of this rms size."""
         fit, loss = self.fit, self.fit.problem.loss
         j = np.flatnonzero(fit.coef)
         steps = self.grid.steps(np.append(fit.coef[j], fit.intercept))
         sizes = np.append(loss.spread[j], 0.0)
         if loss.has_intercept and fit.intercept_checked:
             sizes = np.append(loss.rms[j], 1.0)
-        return float(
-            loss.typical_curvature * np.linalg.norm(steps * sizes) / np.sqrt(12 * max(len(j), 1))
-        )
+        # An error spread evenly over one step has a variance of step²/12.
+        typical = np.linalg.norm(steps * sizes) / np.sqrt(12 * max(len(j), 1))
+        return bool(self.fine and misfit <= 4 * loss.typical_curvature * typical)

@@ -15,6 +15,8 @@ import numpy as np
 from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem
 
+Pair = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -49,13 +51,12 @@ def named_factors(problem: Problem) -> dict[str, float]:
     return {name: size for size, name in factors.items() if size != 1}
 
 
-def named_mixes(l1_ratio: float, response_sd: float) -> dict[str, tuple[float, float]]:
+def named_mixes(l1_ratio: float, response_sd: float) -> dict[str, Pair]:
     """(l1, l2) at lam = 1, under each known slip that changes them."""
     stated = l1_ratio, 1 - l1_ratio
     slips = {
         "reversed": (1 - l1_ratio, l1_ratio),
         "no half": (l1_ratio, 2 * (1 - l1_ratio)),
-        "extra half": (l1_ratio, (1 - l1_ratio) / 2),
         "lasso": (1.0, 0.0),
         "ridge": (0.0, 1.0),
     }
@@ -68,43 +69,36 @@ def named_mixes(l1_ratio: float, response_sd: float) -> dict[str, tuple[float, f
 
 
 class Strengths:
-    """Every rule at one lam. Rule r allows (l1, l2) = starts[r] + t directions[r]."""
+    """Every rule. Rule r allows (l1, l2) = lam starts[r] + t directions[r], for any t."""
 
-    def __init__(self, problem: Problem, lam: float, response_sd: float) -> None:
-        self.rules, starts, directions = zip(*_lines(problem, lam, response_sd), strict=True)
+    def __init__(self, problem: Problem, response_sd: float) -> None:
+        mixes = named_mixes(problem.l1_ratio, response_sd)
+        self.totals = {name: sum(mix) for name, mix in mixes.items()}
+        self.rules, starts, directions = zip(*_lines(problem, mixes), strict=True)
         self.starts, self.directions = np.array(starts), np.array(directions)
-        self.totals = {k: sum(v) for k, v in named_mixes(problem.l1_ratio, response_sd).items()}
         self.n_causes = np.array([len(rule.causes) for rule in self.rules])
         self.n_fitted = np.array([rule.n_fitted for rule in self.rules])
 
-    def estimate(self, terms: Floats, correlations: Floats, plane: Floats) -> Floats:
-        """Each rule's best (l1, l2) for `(l1, l2) @ terms = correlations`; `plane` is the best of all."""
-        slopes = self.directions @ terms
+    def estimate(self, lam: float, terms: Floats, C: Floats, plane: Floats) -> Floats:
+        """Each rule's best (l1, l2) for `(l1, l2) @ terms = C`. `plane` is the best of all."""
+        starts, slopes = lam * self.starts, self.directions @ terms
         lengths = np.square(slopes).sum(axis=1)
-        along = (slopes * (correlations - self.starts @ terms)).sum(axis=1)
-        found = (
-            self.starts + (along / np.where(lengths > 0, lengths, 1.0))[:, None] * self.directions
-        )
+        along = (slopes * (C - starts @ terms)).sum(axis=1) / np.where(lengths > 0, lengths, 1.0)
+        found = starts + along[:, None] * self.directions
         found[self.n_fitted == 2] = plane
         return np.maximum(found, 0.0)
 
 
-def _lines(
-    problem: Problem, lam: float, response_sd: float
-) -> Iterator[tuple[Rule, Floats, Floats]]:
-    none = np.zeros(2)
-    mixes = {k: np.array(v) for k, v in named_mixes(problem.l1_ratio, response_sd).items()}
-    yield Rule(), lam * mixes["stated"], none
+def _lines(problem: Problem, mixes: dict[str, Pair]) -> Iterator[tuple[Rule, Pair, Pair]]:
+    none, ratio, factors = (0.0, 0.0), problem.l1_ratio, named_factors(problem)
+    for name, (l1, l2) in mixes.items():
+        yield Rule(mix=name), (l1, l2), none
+        if name == "stated" or ratio or l1:  # a slip that keeps ridge ridge is a factor already
+            yield Rule("free", name), none, (l1, l2)
+            for factor, size in factors.items():
+                yield Rule(factor, name), (size * l1, size * l2), none
     yield Rule("refit"), none, none
     yield Rule("free", "free"), none, none
-    for name, mix in mixes.items():
-        yield Rule("free", name), none, mix
-    if not lam:
-        return
-    for factor, size in ({"stated": 1.0} | named_factors(problem)).items():
-        for name, mix in mixes.items():
-            if (factor, name) != ("stated", "stated"):
-                yield Rule(factor, name), size * lam * mix, none
-    yield Rule(mix="free"), np.array([0.0, lam]), np.array([1.0, -1.0])
-    if problem.l1_ratio:
-        yield Rule(mix="free ridge"), np.array([lam * problem.l1_ratio, 0.0]), np.array([0.0, 1.0])
+    yield Rule(mix="free"), (0.0, 1.0), (1.0, -1.0)
+    if ratio:
+        yield Rule(mix="free ridge"), (ratio, 0.0), (0.0, 1.0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from glmkkt.checks.bounds import MOST_COLUMNS, MOST_NUMBERS
+from glmkkt.checks.enclosure import MOST_COLUMNS, MOST_NUMBERS
 from glmkkt.checks.report import Report
 
 

@@ -27,7 +27,6 @@ LOOSENESS = {
 MIXES = {
     "reversed": "the mix is reversed, to l1_ratio = {ratio}",
     "no half": "the ridge term lacks its 1/2",
-    "extra half": "the ridge term is halved twice",
     "free ridge": "the ridge weight is {l2}",
     "sd(y)": "the ridge weight is divided by sd(y), to {l2}, as in Gaussian glmnet",
 }
