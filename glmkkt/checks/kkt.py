@@ -10,6 +10,7 @@ from glmkkt.checks.report import PathReport, Report
 from glmkkt.checks.verdict import Yardstick, relative_residuals
 from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats, Indices
+from glmkkt.model.blocks import slices
 from glmkkt.model.problem import Problem, require_problem
 
 BATCH = 2**22
@@ -92,7 +93,7 @@ def judge(
     tol, loss = inputs.number("tol", tol, 0), problem.loss
     step = max(1, BATCH // problem.p)
     numbers = np.empty((5, len(lams)))
-    for fits in (slice(k, k + step) for k in range(0, len(lams), step)):
+    for fits in slices(len(lams), step):
         at = loss.evaluate(support, coefs[fits], intercepts[fits])
         stick = Yardstick.of(loss, lams[fits], support, coefs[fits], intercepts[fits], at)
         residuals = relative_residuals(

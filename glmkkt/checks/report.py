@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, overload
 
@@ -178,6 +178,18 @@ class Report(Displayed):
         return plot_report(self, ax)
 
 
+_PER_POINT = {
+    "lams": "lam",
+    "intercepts": "intercept",
+    "relative_residuals": "relative_residual",
+    "losses": "loss",
+    "_mean_residuals": "mean_residual",
+    "_floors": "floor",
+    "_scales": "scale",
+}
+"""The arrays of a `PathReport`, and the field of a `Report` that each entry becomes."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PathReport(Displayed):
     """The verdict on every point of a path: index it, or loop over it, for each `Report`."""
@@ -197,6 +209,36 @@ class PathReport(Displayed):
     _floors: Floats
     _scales: Floats
     _correlations: Floats | None
+
+    @classmethod
+    def of(cls, reports: Sequence[Report]) -> PathReport:
+        """Join the reports on single fits of one problem, at one tolerance."""
+        first = reports[0]
+        support = np.flatnonzero(sum(report.coef != 0 for report in reports))
+        fields = {
+            many: np.array([getattr(report, one) for report in reports])
+            for many, one in _PER_POINT.items()
+        }
+        return cls(
+            problem=first.problem,
+            intercepts_checked=first.intercept_checked,
+            tol=first.tol,
+            support=support,
+            support_coefs=np.array([report.coef[support] for report in reports]),
+            _correlations=None,
+            **fields,
+        )
+
+    def part(self, points: slice) -> PathReport:
+        """The report on some of the points."""
+        used = self.support_coefs[points].any(axis=0)
+        return replace(
+            self,
+            support=self.support[used],
+            support_coefs=self.support_coefs[points, used],
+            _correlations=None if self._correlations is None else self._correlations[points],
+            **{many: getattr(self, many)[points] for many in _PER_POINT},
+        )
 
     @property
     def failing(self) -> Indices:
@@ -239,16 +281,10 @@ class PathReport(Displayed):
         coef[self.support] = self.support_coefs[k]
         return Report(
             problem=self.problem,
-            lam=float(self.lams[k]),
             coef=coef,
-            intercept=float(self.intercepts[k]),
             intercept_checked=self.intercepts_checked,
             tol=self.tol,
-            relative_residual=float(self.relative_residuals[k]),
-            loss=float(self.losses[k]),
-            mean_residual=float(self._mean_residuals[k]),
-            floor=float(self._floors[k]),
-            scale=float(self._scales[k]),
+            **{one: float(getattr(self, many)[k]) for many, one in _PER_POINT.items()},
             _correlations=None if self._correlations is None else self._correlations[k],
         )
 

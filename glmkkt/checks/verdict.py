@@ -11,8 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from glmkkt.model.arrays import EPS, Floats, Indices
+from glmkkt.model.blocks import slices
 from glmkkt.model.loss import Evaluation, Loss
 from glmkkt.model.penalty import Penalty
+
+CACHED = 2**14
+"""Fits are taken a few at a time, so that about this many numbers stay in the cache."""
 
 
 def movements(
@@ -80,17 +84,15 @@ def relative_residuals(
 ) -> Floats:
     """The relative residual of each row of `coefs`, which holds the columns in `support`."""
     # A column that is zero in every fit, with |C| <= l1 in every fit, would not move.
-    with np.errstate(all="ignore"):
-        entry_level = np.abs(at.correlations)
-        entry_level /= lams[:, None]
-    live = ~(entry_level.max(axis=0) <= unit_penalty.l1)
+    live = np.zeros(len(loss.spread), dtype=bool)
+    for fits in slices(len(lams), CACHED // len(live)):
+        live |= ~(np.abs(at.correlations[fits]) <= lams[fits, None] * unit_penalty.l1).all(axis=0)
     live[support] = True
     columns = np.flatnonzero(live)
 
     largest = np.maximum(np.abs(at.mean_residual), yardstick.blur)
-    step = max(1, 2**15 // max(len(columns), 1))  # a few fits at a time stay in the cache
     places, penalty = np.searchsorted(columns, support), unit_penalty[columns]
-    for fits in (slice(k, k + step) for k in range(0, len(lams), step)):
+    for fits in slices(len(lams), CACHED // max(len(columns), 1)):
         b = np.zeros((len(lams[fits]), len(columns)))
         b[:, places] = coefs[fits]
         C = at.correlations[fits, columns]

@@ -12,6 +12,12 @@ TILE = 2**17
 """How many numbers are converted at a time: few enough to stay in the processor's cache."""
 
 
+def slices(total: int, step: int) -> Iterator[slice]:
+    """Cut range(total) into runs of `step`, or of 1 if that is more."""
+    step = max(step, 1)
+    return (slice(start, start + step) for start in range(0, total, step))
+
+
 class Block:
     """Dense rows of X, less `shift` in each column (None for no shift)."""
 
@@ -26,8 +32,7 @@ class Block:
         return np.subtract(part, self.shift[columns], dtype=float)
 
     def _tiles(self, width: int) -> Iterator[slice]:
-        step = max(16, TILE // self.rows.shape[0])
-        return (slice(start, start + step) for start in range(0, width, step))
+        return slices(width, max(16, TILE // self.rows.shape[0]))
 
     @property
     def _ready(self) -> bool:
@@ -61,6 +66,14 @@ class Block:
                 result[:, tile] = weights @ part, weights @ np.square(part)
         return result
 
+    def gram(self, weights: Floats) -> Floats:
+        """Xᵀ W X."""
+        rows = self.take(slice(None))
+        if weights.min() == weights.max():
+            return np.asarray(weights[0] * (rows.T @ rows))
+        rows = rows * np.sqrt(weights)[:, None]
+        return np.asarray(rows.T @ rows)
+
 
 class SparseBlock(Block):
     """All the rows of a sparse X. Only columns that are dense already are ever shifted."""
@@ -81,3 +94,6 @@ class SparseBlock(Block):
 
     def moments(self, weights: Floats) -> Floats:
         return np.array([weights @ self.rows, weights @ self.rows.multiply(self.rows)])
+
+    def gram(self, weights: Floats) -> Floats:
+        return np.asarray((self.rows.T @ self.rows.multiply(weights[:, None])).toarray())

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from glmkkt.model.arrays import EPS, Floats, Indices, rms
-from glmkkt.model.blocks import Block
+from glmkkt.model.blocks import TILE, Block, slices
 from glmkkt.model.design import Design
 from glmkkt.model.families import Family
 from glmkkt.model.intercept import best_intercept
@@ -45,7 +45,37 @@ class DataLoss(Loss):
     def lowest(self) -> float:
         return 0.0
 
+    @functools.cached_property
+    def gram(self) -> Floats:
+        """XᵀWX, on centered columns if there is an intercept. Only for a small p."""
+        return self.design.gram(self.weights)
+
     def evaluate(self, support: Indices, coefs: Floats, intercepts: Floats) -> Evaluation:
+        few_columns = self.design.p <= min(4 * len(coefs), self.design.n // 20, 500)
+        if self.family.quadratic and len(coefs) > 8 and few_columns:
+            return self._from_gram(support, coefs, intercepts) or self._from_rows(
+                support, coefs, intercepts
+            )
+        return self._from_rows(support, coefs, intercepts)
+
+    def _from_gram(self, support: Indices, coefs: Floats, intercepts: Floats) -> Evaluation | None:
+        """Many least-squares fits from one XᵀX; None unless its rounding is provably harmless."""
+        level, zero = self.best_intercept(np.zeros(self.design.p)), np.zeros((1, 0))
+        null = self._from_rows(support[:0], zero, np.array([level]))
+        c = null.correlations[0]
+        with np.errstate(over="ignore", invalid="ignore"):
+            correlations = c - coefs @ self.gram[support]
+            mean = null.mean_residual + level - intercepts - coefs @ self.center[support]
+            square = 2 * null.value - (coefs * (c + correlations)[:, support]).sum(axis=1) + mean**2
+            size = null.residual_rms + self.term_size(support, coefs, intercepts) + self.y_rms
+            off_center = np.max(
+                self.rms / np.where(self.spread > 0, self.spread, np.inf), initial=1
+            )
+            if not (self.design.n * EPS * off_center * size < 1e-9 * np.sqrt(square)).all():
+                return None
+        return Evaluation(square / 2, correlations, mean, np.sqrt(square), np.ones(len(coefs)))
+
+    def _from_rows(self, support: Indices, coefs: Floats, intercepts: Floats) -> Evaluation:
         design = self.design
         if design.shift is not None:
             intercepts = intercepts + coefs @ design.shift[support]
@@ -62,7 +92,8 @@ class DataLoss(Loss):
                 sums += more_sums
             value, mean_residual, residual_square, curvature_square = sums
             if self.has_intercept:
-                correlations -= mean_residual[:, None] * design.drift
+                for fits in slices(len(coefs), TILE // design.p):
+                    correlations[fits] -= mean_residual[fits, None] * design.drift
             else:
                 mean_residual = np.zeros_like(value)
         return Evaluation(

@@ -6,6 +6,7 @@ sum over blocks of rows, so a kind of storage only has to say how to visit its b
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats, Indices, Matrix
-from glmkkt.model.blocks import Block, SparseBlock
+from glmkkt.model.blocks import Block, SparseBlock, slices
 
 T = TypeVar("T")
 
@@ -37,7 +38,7 @@ class Design:
         self.X = X
         self.n, self.p = map(int, X.shape)
         self.shift: Floats | None = None
-        mean, square = sum(self.map(Block.moments, weights), np.zeros((2, self.p)))
+        mean, square = sum(self.map(_moments, weights), np.zeros((2, self.p)))
         self._refuse_extremes(square, weights, names)
         self.rms = np.sqrt(square)
 
@@ -49,7 +50,7 @@ class Design:
             row = int(weights.argmax())
             shift[far] = inputs.as_array("X", X[row : row + 1][:, far])[0]
             self._set_shift(shift)
-            mean, square = sum(self.map(Block.moments, weights), np.zeros((2, self.p)))
+            mean, square = sum(self.map(_moments, weights), np.zeros((2, self.p)))
             self._set_shift(shift if centered else None)
         self.sd = np.sqrt(np.maximum(square - mean**2, 0.0))
         self.mean = mean + shift
@@ -63,15 +64,25 @@ class Design:
 
     def map(self, function: Callable[..., T], *vectors: Floats) -> Iterable[T]:
         """Call `function(block, *parts)` on each block of rows and its part of each vector."""
-        step = max(BLOCK_ROWS, 16 * BLOCK_ROWS // self.p)
-        for start in range(0, self.n, step):
-            rows = slice(start, start + step)
+        for rows in slices(self.n, max(BLOCK_ROWS, 16 * BLOCK_ROWS // self.p)):
             yield function(Block(self.X[rows], self.shift), *(v[rows] for v in vectors))
 
     def predict(self, support: Indices, coefs: Floats) -> Floats:
         """(X - center) b for each row b of `coefs`, which holds the columns in `support`."""
         parts = self.map(lambda block: block.predict(support, coefs))
         return np.hstack(list(parts)) - (coefs @ self.drift[support])[:, None]
+
+    def correlate(self, residuals: Floats) -> Floats:
+        """(X - center)ᵀ r for each row r of `residuals`."""
+        parts = self.map(lambda block, part: block.correlate(part.T), residuals.T)
+        return np.asarray(
+            functools.reduce(np.add, parts) - residuals.sum(axis=1)[:, None] * self.drift
+        )
+
+    def gram(self, weights: Floats) -> Floats:
+        """(X - center)ᵀ W (X - center), for the weights that gave the center."""
+        gram = sum(self.map(lambda block, w: block.gram(w), weights))
+        return np.asarray(gram - np.outer(self.drift, self.drift))
 
     def take(self, columns: Indices) -> Matrix:
         """These columns, less their shift, in float64. Sparse columns stay sparse."""
@@ -142,6 +153,10 @@ class DaskDesign(Design):
 
     def take(self, columns: Indices) -> Matrix:
         return np.vstack(list(self.map(lambda block: block.take(columns))))
+
+
+def _moments(block: Block, weights: Floats) -> Floats:
+    return block.moments(weights)
 
 
 def _on_chunk(function: Callable[..., T], rows: Matrix, shift: Floats | None, *parts: Floats) -> T:

@@ -82,24 +82,51 @@ class Loss(ABC):
         return np.abs(intercepts) + np.abs(coefs) @ self.rms[support] + self.offset_rms
 
 
-class Subproblem(ABC):
-    """The loss on a few columns, as a plain function of one vector x.
+class Layout:
+    """A fit on some columns as one vector x, with the other columns held where they are.
 
     If there is an intercept, the columns are centered and it is x[0]: an unpenalized
     coefficient on a column of ones. Algorithms therefore need no special case for it.
     """
+
+    def __init__(self, loss: Loss, columns: Indices, coef: Floats) -> None:
+        self.loss, self.columns, self.center, self.held = loss, columns, loss.center, coef.copy()
+        self.held[columns] = 0.0
+        self.lead = int(loss.has_intercept)
+        """How many entries of x come before the columns' own."""
+
+    def pad(self, values: Floats, first: float) -> Floats:
+        """Pick a value for each entry of x: `first` for the intercept, then the columns' own."""
+        return np.concatenate([[first] * self.lead, values[self.columns]])
+
+    def penalty(self, penalty: Penalty) -> Penalty:
+        """The penalty on x."""
+        return Penalty(
+            self.pad(penalty.l1, 0.0),
+            self.pad(penalty.l2, 0.0),
+            self.pad(penalty.lower, -np.inf),
+            self.pad(penalty.upper, np.inf),
+        )
+
+    def pack(self, coef: Floats, intercept: float) -> Floats:
+        """The x of a fit."""
+        return self.pad(coef, intercept + float(self.center @ coef))
+
+    def unpack(self, x: Floats) -> tuple[Floats, float]:
+        """The fit, as (coef, intercept), of an x."""
+        coef = self.held.copy()
+        coef[self.columns] = x[self.lead :]
+        return coef, float(x[0] - self.center @ coef) if self.lead else 0.0
+
+
+class Subproblem(Layout, ABC):
+    """The loss on a few columns, as a plain function of x."""
 
     quadratic: bool
     steepness: float
     """A bound on |d log(curvature) / d eta|."""
     resolution: float
     """A singular value of `root`, on unit columns, that is smaller may be all rounding."""
-
-    def __init__(self, loss: Loss, columns: Indices, coef: Floats) -> None:
-        self.loss, self.columns, self.held = loss, columns, coef.copy()
-        self.held[columns] = 0.0
-        self.lead = int(loss.has_intercept)
-        """How many entries of x come before the columns' own."""
 
     @abstractmethod
     def value(self, x: Floats) -> float:
@@ -120,26 +147,3 @@ class Subproblem(ABC):
     @abstractmethod
     def peak_curvature(self, x: Floats) -> float:
         """The largest curvature of any observation."""
-
-    def pad(self, values: Floats, first: float) -> Floats:
-        """Pick a value for each entry of x: `first` for the intercept, then the columns' own."""
-        return np.concatenate([[first] * self.lead, values[self.columns]])
-
-    def penalty(self, penalty: Penalty) -> Penalty:
-        """The penalty on x."""
-        return Penalty(
-            self.pad(penalty.l1, 0.0),
-            self.pad(penalty.l2, 0.0),
-            self.pad(penalty.lower, -np.inf),
-            self.pad(penalty.upper, np.inf),
-        )
-
-    def pack(self, coef: Floats, intercept: float) -> Floats:
-        """The x of a fit."""
-        return self.pad(coef, intercept + float(self.loss.center @ coef))
-
-    def unpack(self, x: Floats) -> tuple[Floats, float]:
-        """The fit, as (coef, intercept), of an x."""
-        coef = self.held.copy()
-        coef[self.columns] = x[self.lead :]
-        return coef, float(x[0] - self.loss.center @ coef) if self.lead else 0.0

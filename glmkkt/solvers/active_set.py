@@ -1,7 +1,7 @@
-"""Minimize a quadratic plus the penalty, exactly, by the active-set method.
+"""The active-set Newton method.
 
-Once the signs of b are fixed, the KKT conditions are linear equations. Solve them, and walk
-towards the answer. A coefficient that reaches zero, or a limit, stays there while the others
+Once the signs of the coefficients are fixed, the KKT conditions are smooth equations. Take a
+Newton step on them. A coefficient that reaches zero, or a limit, stays there while the others
 walk on. Then let in the zeros that break their condition, and repeat until none does.
 """
 
@@ -9,67 +9,165 @@ from __future__ import annotations
 
 import numpy as np
 
-from glmkkt.model.arrays import Floats, Mask
-from glmkkt.model.penalty import Penalty, clip
-from glmkkt.solvers.hessian import Hessian, Solve
+from glmkkt.checks.report import Report
+from glmkkt.model.arrays import Floats, Indices, Mask
+from glmkkt.model.penalty import clip
+from glmkkt.solvers.cholesky import Factor
+from glmkkt.solvers.line_search import line_search
+from glmkkt.solvers.row_sets import RowSet
+from glmkkt.solvers.working_set import WorkingSet
+
+SLOW = 0.02
+"""An old Hessian serves until a step no longer cuts the error to this share."""
 
 
-def minimize_quadratic(
-    hessian: Hessian, penalty: Penalty, b: Floats, correlations: Floats, slack: Floats
-) -> Floats:
-    """Minimize -C·d + dᵀHd/2 + penalty(b + d), to within `slack` in each condition."""
-    b, C = b.copy(), correlations.copy()
-    curvature = hessian.diagonal + penalty.l2 + 1e-290
-    for rounds in range(100):
-        pull = penalty.pull(b, C)
-        violated = np.abs(pull) > slack
-        inside = (b != 0) & (penalty.lower < b) & (b < penalty.upper)
-        entering = np.flatnonzero(violated & ~inside)
-        if not entering.size and (rounds or not violated.any()):
-            break
-        # Without a ridge term, more columns than rows would only be dependent.
-        room = max(1, hessian.rank - int(inside.sum()))
-        if len(entering) > room and not penalty.l2.any():
-            entering = entering[np.argsort(-(pull[entering] ** 2) / curvature[entering])[:room]]
-        inside[entering] = True
+class ActiveSet:
+    """A fit x on a working set, which entries of x are moving, and a factor of their Hessian.
 
-        signs = np.sign(np.where(b != 0, b, pull))
-        low, high = penalty.orthant(signs)
-        moving = np.flatnonzero(inside)
-        while moving.size:
-            start, l2 = b[moving], penalty.l2[moving]
-            pull = C[moving] - (penalty.l1 * signs)[moving] - l2 * start
-            solve = hessian.factor(moving, l2)
-            b[moving], unfinished = _walk(
-                solve, curvature[moving], pull, start, low[moving], high[moving]
-            )
-            b[(curvature * np.abs(b) <= slack / 2) & (penalty.l1 > 0) & inside] = 0.0  # dust
-            C -= hessian.times(moving, b[moving] - start)
-            moving = moving[unfinished]
-    return b
-
-
-def _walk(
-    solve: Solve, curvature: Floats, pull: Floats, b: Floats, low: Floats, high: Floats
-) -> tuple[Floats, Mask]:
-    """Follow the Newton step, pinning each coefficient that meets a wall.
-
-    Return the new b, and which coefficients must go on with their equations factored afresh.
+    All three carry over from one call to the next, so a nearby lam costs very little.
     """
-    step, free = solve(pull), np.ones(len(b), dtype=bool)
-    removed = np.zeros((0, len(b)))  # H⁻¹ - removedᵀ removed is the inverse on the free ones
-    while True:
-        wall = np.where(step > 0, high, low)
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            time = np.where(step != 0, (wall - b) / step, np.inf)
-        j = int(time.argmin())
-        if not time[j] < 1:
-            return clip(b + step, low, high), np.zeros_like(free)
-        b = clip(b + time[j] * step, low, high)
-        b[j], free[j] = wall[j], False
-        column = solve(np.eye(1, len(b), j)[0])
-        if not 0 < column[j] * curvature[j] < 1e7:  # j depended on the others
-            return b, free
-        column -= removed[:, j] @ removed
-        step = (1 - time[j]) * (step - column * (step[j] / column[j])) * free
-        removed = np.vstack([removed, column / np.sqrt(column[j])])
+
+    def __init__(self, local: WorkingSet, report: Report) -> None:
+        self.local, self.problem, self.lam = local, report.problem, report.lam
+        self.floor, self.steps = report.floor, 0
+        self._read_columns()
+        self.jump(local.pack(report.coef, report.intercept))
+
+    def _read_columns(self) -> None:
+        self.unit = self.local.penalty(self.problem.unit_penalty)
+        self.penalty = self.unit.times(self.lam)
+        spread = self.local.pad(self.local.loss.spread, 1.0)
+        self.spread = np.where(spread > 0, spread, 1.0)
+        self.ridged = bool(self.unit.l2.any())
+        self.limited = bool(np.isfinite([self.unit.lower, self.unit.upper]).any())
+
+    def jump(self, x: Floats) -> None:
+        """Start again from any x within the limits."""
+        self.x = x
+        self.moving = np.flatnonzero((x != 0) & (self.unit.lower < x) & (x < self.unit.upper))
+        self.signs = np.sign(x[self.moving])
+        self.factor: Factor | None = None
+        self.C: Floats | None = None
+        """The correlations at x, when they are known."""
+
+    def grow(self, columns: Indices) -> None:
+        """Add columns to the working set, at zero."""
+        self.local.grow(columns)
+        self._read_columns()
+        self.x, self.C = np.concatenate([self.x, np.zeros(len(columns))]), None
+        if self.factor and not self.factor.updates_cheaply:
+            self.factor = None
+
+    def set_lam(self, lam: float) -> None:
+        self.lam, self.penalty = lam, self.unit.times(lam)
+        if self.ridged:
+            self.factor = None
+
+    def minimize(self, tol: float, max_steps: int) -> None:
+        """Step until the conditions on the working set hold to `tol`."""
+        last_error = np.inf
+        for steps_left in range(max_steps, -1, -1):
+            pull = self.pull()
+            errors = np.abs(pull) / self.spread
+            error, goal = errors.max(initial=0.0), tol * self.local.residual_size() + self.floor / 2
+            if not goal < error < np.inf or not steps_left:
+                return
+            errors[self.moving] = 0.0
+            if (entering := (errors > goal).nonzero()[0]).size:
+                self._admit(entering[np.argsort(-errors[entering])], pull)
+            elif (rate := error / last_error) > SLOW and error * rate**2 > goal:
+                self.factor = None
+            elif rate and 3 * max(rate, SLOW) * error < goal and not self.local.quadratic:
+                self._walk(pull)  # at this rate one more step will do: save evaluating it
+                return
+            plain = self.step(pull) and not entering.size
+            last_error = error if plain else np.inf
+
+    def pull(self) -> Floats:
+        """How far each correlation lies above (+) or below (-) what its condition allows."""
+        if self.C is None:
+            self.C = self.local.correlations(self.x)
+        if self.limited:
+            pull = self.penalty.pull(self.x, self.C)
+        else:
+            pull = self.C - clip(self.C, -self.penalty.l1, self.penalty.l1)
+        needed = self.penalty.l1[self.moving] * self.signs
+        if self.ridged:
+            needed += (self.penalty.l2 * self.x)[self.moving]
+        pull[self.moving] = self.C[self.moving] - needed
+        return pull
+
+    def _admit(self, entering: Indices, pull: Floats) -> None:
+        """Set the most urgent violators moving, each the way it is pulled."""
+        room = max(len(self.moving), 10) if self.penalty.l1.any() else len(entering)
+        if not (self.ridged and self.lam):  # more columns than rows could only be dependent
+            room = min(room, max(1, self.local.loss.rank_limit - len(self.moving)))
+        entering = entering[:room]
+        x = self.x[entering]
+        self.moving = np.concatenate([self.moving, entering])
+        self.signs = np.concatenate([self.signs, np.sign(np.where(x != 0, x, pull[entering]))])
+        if self.factor and len(entering) <= 30:
+            self.factor.extend(self.moving, len(entering), self.penalty.l2)
+        else:
+            self.factor = None
+
+    def factored(self) -> Factor:
+        if self.factor is None:
+            # The smallest are the likeliest to leave, and the last are the cheapest to remove.
+            order = np.argsort(-np.abs(self.x * self.spread)[self.moving])
+            self.moving, self.signs = self.moving[order], self.signs[order]
+            self.factor = self.local.factor(self.moving, self.penalty.l2)
+        return self.factor
+
+    def step(self, pull: Floats) -> bool:
+        """Take one Newton step. Say whether it was a plain one, with nothing in its way."""
+        start, size, local = self.x.copy(), len(self.moving), self.local
+        self._walk(pull)
+        if isinstance(local, RowSet) and not local.quadratic:
+            # While no eta changes by more than 1, the quadratic model can be trusted.
+            eta, self.C = local.eta, local.correlations(self.x)
+            if not np.abs(local.eta - eta).max() <= 1:
+                self.jump(line_search(local, self.penalty, start, self.x))
+                return False
+        return len(self.moving) == size
+
+    def _walk(self, pull: Floats) -> None:
+        """Follow the Newton step, leaving behind each coefficient that meets a wall."""
+        factor, remaining = self.factored(), 1.0
+        self.steps, self.C = self.steps + 1, None
+        while True:
+            start, step = self.x[self.moving], remaining * factor.solve(pull[self.moving])
+            end = start + step
+            if self.limited or (end * self.signs < 0).any():
+                low, high = self.penalty[self.moving].orthant(self.signs)
+                blocked = ((end < low) | (end > high)).nonzero()[0]
+            else:
+                blocked = self.moving[:0]
+            if not np.isfinite(step.sum()):
+                return
+            if not blocked.size:
+                self.x[self.moving] = end
+                return
+            walls = clip(end, low, high)
+            if (len(blocked) > 8 or not factor.updates_cheaply) and self._improves(walls):
+                self.x[self.moving] = walls  # stopping them all at once is good enough
+                self._leave(factor, blocked)
+                return
+            times = (walls - start)[blocked] / step[blocked]
+            first = blocked[times == times.min()]
+            self.x[self.moving] = clip(start + times.min() * step, low, high)
+            self.x[self.moving[first]] = walls[first]
+            self._leave(factor, first)
+            remaining *= 1 - times.min()
+
+    def _improves(self, values: Floats) -> bool:
+        trial = self.x.copy()
+        trial[self.moving] = values
+        now, then = (self.local.value(x) + self.penalty.value(x) for x in (self.x, trial))
+        return bool(then < now)
+
+    def _leave(self, factor: Factor, positions: Indices) -> None:
+        kept: Mask = np.ones(len(self.moving), dtype=bool)
+        kept[positions] = False
+        self.moving, self.signs = self.moving[kept], self.signs[kept]
+        factor.keep(kept)

@@ -1,11 +1,17 @@
 """Shorten a step that a quadratic model proposed, until the true objective falls."""
 
+from typing import Protocol
+
 from glmkkt.model.arrays import Floats
-from glmkkt.model.loss import Subproblem
 from glmkkt.model.penalty import Penalty
 
 
-def line_search(loss: Subproblem, penalty: Penalty, b: Floats, target: Floats) -> Floats:
+class Smooth(Protocol):
+    def value(self, x: Floats) -> float: ...
+    def reach(self, directions: Floats) -> float: ...
+
+
+def line_search(loss: Smooth, penalty: Penalty, b: Floats, target: Floats) -> Floats:
     """The first of target, (b + target)/2, (3 b + target)/4, ... that improves on b."""
     objective = loss.value(b) + penalty.value(b)
     for _ in range(1100):

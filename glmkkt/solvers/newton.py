@@ -1,68 +1,110 @@
-"""The default method: Newton steps on a working set of columns."""
+"""The default method: active-set Newton steps on a working set of columns."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from glmkkt.checks.kkt import check
 from glmkkt.checks.report import Report
 from glmkkt.model.arrays import Floats, Indices
+from glmkkt.model.design import SparseDesign
+from glmkkt.model.gram_loss import GramLoss
 from glmkkt.model.problem import Problem
 from glmkkt.model.refit import refit
-from glmkkt.solvers.active_set import minimize_quadratic
+from glmkkt.solvers.active_set import ActiveSet
 from glmkkt.solvers.driver import Iterates
-from glmkkt.solvers.hessian import hessian_of
-from glmkkt.solvers.line_search import line_search
+from glmkkt.solvers.gram_sets import GrowingGram, WholeGram
+from glmkkt.solvers.row_sets import RowSet, SparseRowSet
+from glmkkt.solvers.working_set import WorkingSet
 
 MOST_REFITTED = 2000
 
 
 def newton(problem: Problem, lam: float, coef: Floats, intercept: float) -> Iterates:
-    """Yield the start, then each Newton step, until rounding stops all progress."""
+    """Yield the start, then the fit after 1, 2, 4, ... more steps, until rounding stops progress.
+
+    Between runs of steps, the report on the whole of X says which columns to bring in.
+    """
     report = yield coef, intercept
     zero = np.zeros(problem.p)
     if coef.any() and not report.objective <= problem.objective(lam, zero):
         report = yield zero, problem.loss.best_intercept(zero)
 
-    best_objective, best_residual, setbacks, slow = report.objective, np.inf, 0, False
+    solver, steps = start_at(report), 1
+    best_objective, best_residual, setbacks = report.objective, np.inf, 0
     while setbacks < 6:
         last = report
-        report = yield refit_support(last) if slow else newton_step(last)
+        solver = advance(solver, report, steps)
+        report = yield without_dust(solver, report)
         # Newton's method is fast once the signs settle, unless XᵀX has lost too many digits.
-        settled = np.array_equal(np.sign(report.coef), np.sign(last.coef))
-        slow = settled and not slow and not report.relative_residual < last.relative_residual / 2
+        settled = steps > 4 and np.array_equal(np.sign(report.coef), np.sign(last.coef))
+        if (settled and not report.relative_residual < last.relative_residual / 2) or setbacks:
+            report = yield refit_support(report)
+            solver = start_at(report)
         lower = report.objective < best_objective - 1e-13 * abs(best_objective)
         setbacks = 0 if lower or report.relative_residual < best_residual / 2 else setbacks + 1
         best_objective = min(best_objective, report.objective)
         best_residual = min(best_residual, report.relative_residual)
+        steps = min(2 * steps, 32)
 
 
-def newton_step(report: Report) -> tuple[Floats, float]:
-    """Minimize the quadratic model at a fit over its working set, and step towards the result."""
-    loss = report.problem.loss
-    local = loss.restrict(working_set(report), report.coef)
-    x, penalty = local.pack(report.coef, report.intercept), local.penalty(report.penalty)
-    slack = local.pad(loss.spread, 1.0) * (1e-12 * report.scale + report.floor / 64)
-    target = minimize_quadratic(hessian_of(local.root(x)), penalty, x, local.correlations(x), slack)
-    return local.unpack(target if local.quadratic else line_search(local, penalty, x, target))
+def start_at(report: Report, columns: Indices | None = None) -> ActiveSet:
+    """A solver at a checked fit, on the cheapest kind of working set that holds `columns`."""
+    problem, loss = report.problem, report.problem.loss
+    columns = np.flatnonzero(report.coef) if columns is None else columns
+    local: WorkingSet
+    if isinstance(loss, GramLoss):
+        return ActiveSet(WholeGram(report, loss.G), report)
+    data = problem.data("a working set")
+    if data.family.quadratic and problem.p <= min(max(problem.n, 100), 500):
+        return ActiveSet(WholeGram(report, data.gram), report)
+    if isinstance(data.design, SparseDesign):
+        local = SparseRowSet(data)
+    elif not data.family.quadratic or len(columns) > (local := GrowingGram(report)).capacity:
+        local = RowSet(data)
+    local.grow(columns)
+    return ActiveSet(local, report)
 
 
-def working_set(report: Report) -> Indices:
-    """The nonzeros, and as many again of the zeros that are closest to breaking a condition."""
-    loss, b, C = report.problem.loss, report.coef, report.centered_correlations
-    low, high = report.penalty.allowed(b)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        urgency = np.nan_to_num(np.maximum(C - high, low - C) / loss.spread, nan=-np.inf)
-    urgency[(b != 0) | ((report.penalty.l1 == 0) & (report.penalty.l2 > 0))] = np.inf
-    kept = int(np.count_nonzero(urgency == np.inf))
-    size = kept + max(50, kept)
-    if size >= len(b):
-        return np.arange(len(b))
-    return np.sort(np.argpartition(-urgency, size)[:size])
+def including(solver: ActiveSet, columns: Indices) -> ActiveSet:
+    """The solver with these columns appended to its working set, of another kind if need be."""
+    local = solver.local
+    if len(local.columns) + len(columns) > local.capacity:
+        report = check(solver.problem, solver.lam, *local.unpack(solver.x))
+        return start_at(report, np.concatenate([local.columns, columns]))
+    if len(columns):
+        solver.grow(columns)
+    return solver
+
+
+def advance(solver: ActiveSet, report: Report, steps: int) -> ActiveSet:
+    """Bring in the worst violators, at most as many again as are moving, and take some steps."""
+    spread = report.problem.loss.spread
+    with np.errstate(all="ignore"):  # a trial step may overflow, and is then shortened
+        urgency = np.abs(report.penalty.pull(report.coef, report.centered_correlations)) / spread
+        urgency[solver.local.columns] = 0.0
+        new = np.flatnonzero(urgency > 0)
+        if report.penalty.l1.any():
+            new = new[np.argsort(-urgency[new])[: max(50, len(solver.moving))]]
+        solver = including(solver, np.sort(new))
+        solver.local.resume(report)
+        solver.floor, solver.C = report.floor / 16, None
+        solver.minimize(1e-13, steps)
+    return solver
+
+
+def without_dust(solver: ActiveSet, report: Report) -> tuple[Floats, float]:
+    """The solver's fit. At a tie it may hold 1e-17 where zero is meant."""
+    x, penalty = solver.x, solver.penalty
+    curvature = report.problem.loss.typical_curvature * solver.spread**2 + penalty.l2
+    dust = curvature * np.abs(x) <= np.minimum(solver.spread * report.floor, 1e-9 * penalty.l1)
+    return solver.local.unpack(np.where(dust, 0.0, x))
 
 
 def refit_support(report: Report) -> tuple[Floats, float]:
-    """Refit the nonzeros and the unpenalized columns without forming XᵀX."""
+    """Refit the nonzeros and the unpenalized columns without forming XᵀX, if they are few."""
+    problem = report.problem
     columns = np.flatnonzero((report.coef != 0) | report.penalty.unpenalized)
-    if len(columns) > MOST_REFITTED:
-        return newton_step(report)
-    return refit(report.problem.loss, report.penalty, columns, report.coef, report.intercept)
+    if len(columns) > MOST_REFITTED or len(columns) * problem.n > 25 * MOST_REFITTED**2:
+        return report.coef, report.intercept
+    return refit(problem.loss, report.penalty, columns, report.coef, report.intercept)

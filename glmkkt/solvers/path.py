@@ -7,15 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from glmkkt.checks.kkt import check_path
+from glmkkt.checks.kkt import judge
 from glmkkt.checks.lambda_max import lambda_sequence
+from glmkkt.checks.report import PathReport
 from glmkkt.display.fit import stop_message
 from glmkkt.display.progress import progress
 from glmkkt.model import inputs
-from glmkkt.model.prediction import deviance_ratio
+from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem, require_problem
 from glmkkt.solvers import methods
-from glmkkt.solvers.results import ConvergenceWarning, Path
+from glmkkt.solvers.driver import drive
+from glmkkt.solvers.newton import newton
+from glmkkt.solvers.newton_path import NewtonPath
+from glmkkt.solvers.results import ConvergenceWarning, Fit, Path, StopReason
 from glmkkt.solvers.textbook_path import textbook_path
 
 ENOUGH_DEVIANCE = 0.999
@@ -42,20 +46,55 @@ def solve_path(
     require_problem(problem)
     limit = methods.iteration_limit(method, max_iter)
     grid = lambda_sequence(problem) if lams is None else inputs.lam_grid(lams)
-    order = np.argsort(-grid, kind="stable")
-    fits = []
-    for fit in progress(textbook_path(problem, grid[order], method, tol, limit), len(grid), "path"):
-        fits.append(fit)
-        if lams is None and deviance_ratio(problem, np.array([fit.report.loss])) >= ENOUGH_DEVIANCE:
-            break
-    fits = [fits[k] for k in np.argsort(order[: len(fits)])]
-    coefs = np.column_stack([fit.coef for fit in fits])
-    report = check_path(problem, grid[: len(fits)], coefs, [f.intercept for f in fits], tol=tol)
-    path = Path(report, np.array([f.n_iter for f in fits]), tuple(f.stop_reason for f in fits))
-    if not path:
+    tol, order = inputs.number("tol", tol, 0), np.argsort(-grid, kind="stable")
+    stops_early = lams is None and problem.n and problem.null_loss > 0
+    enough = (1 - ENOUGH_DEVIANCE) * problem.null_loss if stops_early else -np.inf
+    if method == "newton":
+        path = _newton_path(problem, grid[order], tol, limit, enough)
+    else:
+        path = _textbook_path(problem, grid[order], method, tol, limit, enough)
+    if (np.diff(order) < 0).any():
+        path = _gathered([path[k] for k in np.argsort(order)])
+    if not (report := path.report):
         first = stop_message(path[int(report.failing[0])])
         message = (
             f"{len(report.failing)} of {len(path)} points did not converge. The first: {first}"
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
     return path
+
+
+def _textbook_path(
+    problem: Problem, lams: Floats, method: str, tol: float, limit: int, enough: float
+) -> Path:
+    fits = []
+    for fit in progress(textbook_path(problem, lams, method, tol, limit), len(lams), "path"):
+        fits.append(fit)
+        if fit.report.loss <= enough:
+            break
+    return _gathered(fits)
+
+
+def _newton_path(problem: Problem, lams: Floats, tol: float, limit: int, enough: float) -> Path:
+    """Run the fast path, check all of it at once, and hand any point that fails to the driver."""
+    fast = NewtonPath(problem, lams, tol, min(limit, 100))
+    steps = [fast.steps[k] for k in progress(fast.run(enough), len(lams), "path")]
+    report = judge(problem, lams[: len(steps)], *fast.result(), tol)
+    if (done := np.flatnonzero(report.losses <= enough)).size:
+        report = report.part(slice(done[0] + 1))
+    hoped: tuple[StopReason, ...] = ("converged",)
+    path = Path(report, np.array(steps[: len(report)]), hoped * len(report))
+    if report.optimal:
+        return path
+    fits = list(path)
+    for k in report.failing:
+        start = fits[k]
+        iterates = newton(problem, start.lam, start.coef, start.intercept)
+        fit = drive(problem, start.lam, iterates, tol=tol, max_iter=limit - start.n_iter)
+        fits[k] = Fit(fit.report, fit.stop_reason, start.n_iter + fit.n_iter)
+    return _gathered(fits)
+
+
+def _gathered(fits: list[Fit]) -> Path:
+    report = PathReport.of([fit.report for fit in fits])
+    return Path(report, np.array([f.n_iter for f in fits]), tuple(f.stop_reason for f in fits))

@@ -22,7 +22,8 @@ def proximal_gradient(
     def gradient(b: Floats) -> Floats:
         return penalty.l2 * b - loss.correlations(b)
 
-    L = np.linalg.norm(loss.root(b) / units, 2) ** 2 + np.max(penalty.l2 / units**2)
+    largest = np.linalg.svdvals(loss.root(b) / units).max(initial=0.0)
+    L = largest**2 + np.max(penalty.l2 / units**2, initial=0.0)
     step, g = 1 / (L or 1.0) / units**2, gradient(b)
     while True:
         yield b

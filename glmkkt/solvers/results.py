@@ -146,6 +146,9 @@ class Path(Displayed):
     def __len__(self) -> int:
         return len(self.lams)
 
+    def __iter__(self) -> Iterator[Fit]:
+        return (self[k] for k in range(len(self)))
+
     def __getitem__(self, k: int) -> Fit:
         return Fit(self.report[k], self.stop_reasons[k], int(self.n_iter[k]))
 

@@ -11,10 +11,11 @@ from glmkkt.checks.kkt import check
 from glmkkt.checks.report import Report
 from glmkkt.display.fit import stop_message
 from glmkkt.model import inputs
+from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem, require_problem
 from glmkkt.solvers import methods
 from glmkkt.solvers.driver import drive
-from glmkkt.solvers.newton import newton_step, refit_support
+from glmkkt.solvers.newton import advance, refit_support, start_at, without_dust
 from glmkkt.solvers.results import ConvergenceWarning, Fit
 
 
@@ -63,7 +64,7 @@ def polish(report: Report) -> Report:
     best = drive(problem, lam, iterates, tol=1e-10, max_iter=methods.MAX_ITER["newton"]).report
     for _ in range(0 if best.no_minimizer else 20):
         before = best.objective
-        for step in (newton_step, refit_support):
+        for step in (_newton_steps, refit_support):
             candidate = check(problem, lam, *step(best))
             tied = candidate.objective <= best.objective + 1e-14 * abs(best.objective)
             steadier = candidate.relative_residual <= best.relative_residual
@@ -72,3 +73,7 @@ def polish(report: Report) -> Report:
         if not best.objective < before - 1e-12 * abs(before):
             break
     return check(problem, lam, best.coef, best.intercept, tol=report.tol)
+
+
+def _newton_steps(report: Report) -> tuple[Floats, float]:
+    return without_dust(advance(start_at(report), report, steps=4), report)
