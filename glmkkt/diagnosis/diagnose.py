@@ -18,7 +18,7 @@ from glmkkt.display.diagnosis import advice, evidence, summarize_diagnosis
 from glmkkt.display.summary import Displayed, Summary
 from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats
-from glmkkt.model.problem import Problem, require_problem
+from glmkkt.model.problem import require_problem
 from glmkkt.solvers.results import Fit
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ MEASURES = (
 
 @inputs.refuses_alpha
 def diagnose(
-    problem: Problem | Fit,
+    problem: Any,
     lam: Any = None,
     iterates: Any = None,
     intercepts: Any = None,
@@ -49,6 +49,7 @@ def diagnose(
     `trace=True`, or its trace. Such a `Fit` may also be the only argument. Without
     `intercepts`, each iterate gets the best intercept for its slopes.
 
+    >>> from glmkkt import Problem
     >>> problem = Problem.from_gram([[1]], [3])
     >>> diagnose(problem, 1, [[0], [1], [1.5], [1.75]]).findings
     {'unfinished'}
@@ -56,9 +57,8 @@ def diagnose(
     {'stalled'}
     """
     if isinstance(problem, Fit) and lam is None and iterates is None:
-        problem, lam, iterates = problem.problem, problem.lam, problem
+        return diagnose(problem.problem, problem.lam, problem, intercepts, tol=tol)
     require_problem(problem)
-    assert isinstance(problem, Problem)
     if iterates is None:
         raise TypeError("iterates is None, but it needs the run's coefficient vectors.")
     lam, tol = inputs.number("lam", lam, 0), inputs.number("tol", tol, 0)
@@ -213,7 +213,6 @@ class Diagnosis(Displayed):
             | {"coef_error": finite_or_none(stop.coef_error), "excess": finite_or_none(stop.excess)}
             for name, stop in self.stops.items()
         }
-        measures: dict[str, Any] = {name: getattr(self, name) for name in MEASURES}
         return {
             "converged": self.converged,
             "findings": sorted(self.findings),
@@ -228,8 +227,8 @@ class Diagnosis(Displayed):
             "causes": [] if self.audit is None else sorted(self.audit.causes),
             "stops": stops,
             **{
-                name: np.where(np.isfinite(values), values.astype(object), None).tolist()
-                for name, values in measures.items()
+                name: [finite_or_none(value) for value in getattr(self, name).tolist()]
+                for name in MEASURES
             },
         }
 

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glmkkt.checks.kkt import check
 from glmkkt.checks.report import Report
 from glmkkt.diagnosis.audit import Audit
 from glmkkt.diagnosis.explain import explain
@@ -27,7 +26,8 @@ UNSEEN = 1e-2
 """A drifting step changes the fitted values by less than this share of its columns' changes."""
 STORED = 1e-6
 """How precisely iterates are taken to be stored: as float32, or to six digits in a file."""
-NOT_CONVENTIONS = {"stopped_early", "rounded", "unknown"}
+NEAR_ZERO = 0.02
+"""A fit under this share of the minimizer's size has not settled anywhere: it has not begun."""
 
 
 @dataclass(frozen=True)
@@ -157,24 +157,30 @@ def drifting(run: Run) -> Drift | None:
 
 
 def wrong_objective(run: Run, stall: Stall | None) -> Audit | None:
-    """The run has settled, away from zero, on the optimum of another convention."""
+    """The run has settled, away from zero, on the optimum of another convention.
+
+    A healthy run can pass through such an optimum: with two nonzeros, its slow direction is
+    often that of a change in lam. So one that is still moving counts only if it has landed
+    exactly, as Newton's method does, with two equations to spare to confirm it.
+    """
     last = run.last
     if not np.isfinite(run.objective[-1]) or not last.coef.any():
         return None
-    audit = explain(run.problem, run.lam, last.coef, _intercept(run), tol=run.tol)
-    spread = run.problem.loss.spread
-    near_zero = spread @ np.abs(last.coef) < 0.02 * spread @ np.abs(audit.impact.best.coef)
-    if near_zero or not audit.causes - NOT_CONVENTIONS:
+    intercept = last.intercept if run.intercepts_given else None
+    audit = explain(run.problem, run.lam, last.coef, intercept, tol=run.tol)
+    spread, found = run.problem.loss.spread, audit.points[0].accounts[0].convention
+    if not found or spread @ np.abs(last.coef) < NEAR_ZERO * spread @ np.abs(audit.reference.coef):
         return None
-    return audit if stall or _landed(run, audit) else None
+    if stall:
+        creeping = (np.diff(run.objective[-stall.steps - 1 :]) < 0).all() and not _died_out(run)
+        return None if creeping else audit
+    landed = found.spare >= 2 and found.misfit <= 1e-4 * last.relative_residual * last.scale
+    return audit if landed or (found.spare >= 1 and _died_out(run)) else None
 
 
-def _intercept(run: Run) -> float | None:
-    return run.last.intercept if run.intercepts_given else None
-
-
-def _landed(run: Run, audit: Audit) -> bool:
-    """Whether a run that was still moving ended exactly on the other optimum, as Newton's may."""
-    if audit.implied_lam is None or np.count_nonzero(run.last.coef) < 2:
-        return False
-    return check(run.problem, audit.implied_lam, run.last.coef, _intercept(run)).optimal
+def _died_out(run: Run) -> bool:
+    """Whether the steps have shrunk a hundredfold more than the residual. Healthy ones keep pace."""
+    units = run.problem.loss.spread[run.support]
+    lengths = np.linalg.norm(np.diff(run.coefs, axis=0) * units, axis=1)
+    pace = lengths / np.maximum(run.relative_residual[:-1], run.relative_residual[-1])
+    return len(pace) > 1 and bool(pace[-1] < np.max(pace[:3]) / 100)

@@ -66,7 +66,7 @@ def fitted_rms(problem: Problem, support: Indices, coefs: Floats, intercepts: Fl
     """The root mean square of b0 + X b, for each row b of `coefs`; from G, √(bᵀGb)."""
     loss = problem.loss
     if not problem.n:
-        root = loss.restrict(support, np.zeros(problem.p)).root(support * 0.0)
+        root = loss.restrict(support, np.zeros(problem.p)).root(np.zeros(len(support)))
         return np.asarray(np.linalg.norm(coefs @ root.T, axis=1))
     data = problem.data("fitted values")
     squares = [
@@ -183,10 +183,10 @@ def _evaluate(
     C = at.correlations
     if given:
         C += at.mean_residual[:, None] * problem.loss.center
-    live = (np.abs(C) > penalty.l1).any(axis=0)  # any other zero meets its condition throughout
-    live[support] = True
-    b = np.zeros((len(coefs), live.sum()))
-    b[:, np.searchsorted(np.flatnonzero(live), support)] = coefs
+    # Any other column is zero throughout, and meets its condition.
+    live = np.union1d(support, np.flatnonzero((np.abs(C) > penalty.l1).any(axis=0)))
+    b = np.zeros((len(coefs), len(live)))
+    b[:, np.searchsorted(live, support)] = coefs
     V = np.where(penalty[live].outside(b), np.inf, np.abs(penalty[live].pull(b, C[:, live])))
     relative = judge(problem, lams, support, coefs, intercepts, 0.0).relative_residuals
     return at.value + penalty[support].value(coefs), V.max(axis=1, initial=0.0), relative

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from glmkkt.checks.kkt import check
 from glmkkt.checks.report import Report
-from glmkkt.diagnosis.impact import Impact, measure
+from glmkkt.diagnosis.impact import Impact
 from glmkkt.diagnosis.run import Run, relative_change
 from glmkkt.display.diagnosis import summarize_stopping_rule
 from glmkkt.display.problem import loss_name
@@ -137,7 +138,7 @@ class StoppingRule(Displayed):
 
 def finite_or_none(value: float | None) -> float | None:
     """A number as strict JSON allows it."""
-    return float(value) if value is not None and np.isfinite(value) else None
+    return float(value) if value is not None and math.isfinite(value) else None
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ def first_stops(run: Run) -> dict[str, Stop]:
     fired["combined"] = fired["objective_change"] & fired["residual"]
     fired["check"] = run.relative_residual <= run.tol
     firsts = {name: int(when.argmax()) for name, when in fired.items() if when.any()}
-    impacts = {t: measure(run.report(t)) for t in set(firsts.values())}
+    impacts = {t: Impact.of(run.report(t)) for t in set(firsts.values())}
     return {
         name: _stop(firsts[name], impacts[firsts[name]]) if name in firsts else Stop()
         for name in fired

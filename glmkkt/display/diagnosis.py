@@ -31,11 +31,10 @@ def evidence(diagnosis: Diagnosis) -> dict[str, str]:
     if report.no_minimizer:
         found["no_minimizer"] = f"No run can converge: {report.no_minimizer}."
     if (audit := diagnosis.audit) is not None:
-        implied = "" if audit.implied_lam is None else f" (lam = {num(audit.implied_lam, 4)})"
+        causes = (" or " if audit.ambiguous else " and ").join(sorted(audit.causes))
         found["wrong_objective"] = (
-            "The run settled at the optimum of another objective, which differs in: "
-            f"{', '.join(sorted(audit.causes))}{implied}."
-        )
+            f"The run settled at the optimum of another objective. The cause: {causes}."
+        ) + (f" It is optimal at lam = {num(audit.implied_lam, 4)}." if audit.implied_lam else "")
     if rise := diagnosis.rise:
         before, after = diagnosis.objective[rise.first - 1 : rise.first + 1]
         overflow = diagnosis.run.overflow
@@ -115,7 +114,10 @@ def summarize_diagnosis(diagnosis: Diagnosis) -> Summary:
         residual = num(diagnosis.report.relative_residual, 3)
         body.append(f"The last iterate fails the KKT check (relative residual {residual}).")
     header = [f"rule, at {num(run.tol)}", "stops at", "coef error", "excess objective", "optimal"]
-    body.append(Table(header, [_stop_row(*item) for item in diagnosis.stops.items()]))
+    if any(stop.iteration is not None for stop in diagnosis.stops.values()):
+        body.append(Table(header, [_stop_row(*item) for item in diagnosis.stops.items()]))
+    else:
+        body.append(f"No common stopping rule, at {num(run.tol)}, would have stopped this run.")
     if run.problem.fit_intercept and not run.intercepts_given:
         body.append("No intercepts were given, so the best one for each iterate was used.")
     return Summary(

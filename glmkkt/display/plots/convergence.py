@@ -67,7 +67,8 @@ def plot_contours(contours: Contours, ax: Axes | None = None) -> Axes:
     ax.axvline(0, color="black", linewidth=0.5)
     _draw_levels(ax, contours.first, contours.second, style.drawable(contours.objective))
     sides = (contours.first, contours.second)
-    for j, (side, span) in enumerate(zip(sides, (ax.axvspan, ax.axhspan), strict=True)):
+    for j, side in enumerate(sides):
+        span = ax.axhspan if j else ax.axvspan
         for low, high in [(side[0], problem.lower[j]), (problem.upper[j], side[-1])]:
             if low < high:
                 label = "" if ax.patches else "outside the limits"
@@ -86,7 +87,8 @@ def plot_contours(contours: Contours, ax: Axes | None = None) -> Axes:
 def _draw_levels(ax: Axes, first: Floats, second: Floats, objective: Floats) -> None:
     """Contours that are evenly spaced on the page, however steep the objective."""
     finite = objective[np.isfinite(objective)]
-    levels = np.unique(np.quantile(finite, np.linspace(0.06, 0.96, 11) ** 2)) if finite.size else []
+    shares = np.linspace(0.06, 0.96, 11) ** 2
+    levels = np.unique(np.quantile(finite, shares) if finite.size else finite)
     if len(levels) > 1:
         lines = ax.contour(
             first, second, objective, levels, colors=style.BLUE, linewidths=0.7, linestyles="-"

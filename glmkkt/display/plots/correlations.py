@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -28,9 +28,9 @@ def plot_report(report: Report, ax: Axes | None = None) -> Axes:
     unit = np.where(unit > 0, unit, 1.0)
     with np.errstate(over="ignore", invalid="ignore"):
         found = style.drawable((report.centered_correlations - penalty.l2 * coef) / unit)
-    formula = "C − ridge term" if penalty.l2.any() else "C"
-    formula = formula if (unit == 1).all() else f"{formula}, per unit of penalty weight"
-    ax = style.start(ax, _title(report), f"residual correlation: {formula}")
+    formula = "\n(C − ridge term)" if penalty.l2.any() else " C"
+    formula = formula if (unit == 1).all() else f"{formula} / penalty weight"
+    ax = style.start(ax, _title(report), f"residual correlation{formula}")
 
     ax.axhspan(-edge, edge, color=style.SKY, alpha=0.2, lw=0, label=f"±λα = ±{num(edge, 3)}")
     ax.use_sticky_edges = False
@@ -62,8 +62,7 @@ def plot_report(report: Report, ax: Axes | None = None) -> Axes:
             )
     style.mark_off_scale(ax, np.flatnonzero(np.isnan(found)), "too large to draw")
     _point_out_worst(ax, report, found, unit)
-    _column_axis(ax, report)
-    style.legend(ax, 3)
+    style.legend(ax, 3, lower_by=_column_axis(ax, report))
     return ax
 
 
@@ -89,17 +88,17 @@ def _point_out_worst(ax: Axes, report: Report, found: Floats, unit: Floats) -> N
         style.label_at_right(ax, [(j, found[j], name(j), style.BLACK) for j in worst[:MOST_NAMED]])
 
 
-def _column_axis(ax: Axes, report: Report) -> None:
+def _column_axis(ax: Axes, report: Report) -> float:
+    """Number or name the columns, and say how many extra lines the names take up."""
     problem = report.problem
     ax.set_xlabel("column")
     margin = max(0.5, 0.02 * problem.p)
     ax.set_xlim(-margin, problem.p - 1 + margin)
     if problem.p > MOST_TICKS:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-        return
+        return 0
     names = [style.short(problem.name(j)) for j in range(problem.p)]
-    crowded = problem.p * max(map(len, names)) > 70
-    ax.set_xticks(range(problem.p), names, parse_math=False, rotation=90 * crowded, size="small")
-    if crowded:  # the names reach down to where the legend goes
-        ax.set_xlabel("")
-        ax.xaxis.tick_top()
+    longest = max(map(len, names))
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if problem.p * longest > 70 else {}
+    ax.set_xticks(range(problem.p), names, parse_math=False, size="small", **slant)
+    return 0.4 * longest if slant else 0

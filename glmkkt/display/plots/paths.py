@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -102,13 +102,23 @@ def _plot_lams(path: Path, ax: Axes | None) -> Axes:
 
 def count_nonzero_on_top(ax: Axes, path: Path) -> None:
     """Write the number of nonzero slopes along the top, at up to eight points."""
-    order = np.argsort(path.lams)
-    shown = order[np.unique(np.linspace(0, len(path) - 1, 8).round().astype(int))]
-    top = ax.secondary_xaxis("top")
-    top.set_xticks(path.lams[shown], [f"{count:,}" for count in path.n_nonzero[shown]])
-    top.set_xticks([], minor=True)
-    top.set_xlabel("nonzero coefficients", fontsize="small")
-    top.tick_params(labelsize="small")
+    places = ax.xaxis.get_transform().transform(path.lams)
+    top: dict[str, Any] = {"xycoords": ax.get_xaxis_transform(), "textcoords": "offset points"}
+    last = -np.inf
+    for k in np.argsort(places):
+        if places[k] - last > np.ptp(places) / 8:
+            last, count = places[k], f"{path.n_nonzero[k]:,}"
+            ax.annotate(count, (path.lams[k], 1), (0, 3), ha="center", size="small", **top)
+    ax.annotate(
+        "nonzero coefficients",
+        (0.5, 1),
+        (0, 15),
+        xycoords="axes fraction",
+        textcoords="offset points",
+        ha="center",
+        size="small",
+    )
+    ax.set_title(ax.get_title(), fontsize="medium", pad=30)
 
 
 def plot_path_report(report: PathReport, ax: Axes | None = None) -> Axes:

@@ -36,13 +36,13 @@ def start(ax: Axes | None, title: str, ylabel: str) -> Axes:
     return ax
 
 
-def legend(ax: Axes, columns: int = 4) -> None:
+def legend(ax: Axes, columns: int = 4, lower_by: float = 0) -> None:
     """A legend under the axes, where it covers no data."""
     if ax.get_legend_handles_labels()[0]:
         ax.legend(
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
-            borderaxespad=4.5,
+            borderaxespad=4.5 + lower_by,
             ncols=columns,
             frameon=False,
             fontsize="small",
@@ -68,6 +68,10 @@ def log_scale(ax: Axes, which: str, values: Floats) -> None:
 def lam_axis(ax: Axes, lams: Floats, label: str = "λ") -> None:
     """Put log lam on the x axis, falling from left to right as a path is computed."""
     log_scale(ax, "x", lams)
+    if len(lams) and lams.min() == lams.max() > 0:
+        ax.set_xlim(lams[0] / 2, lams[0] * 2)
+        ax.set_xticks(lams[:1], [f"{lams[0]:.4g}"])
+        ax.set_xticks([], minor=True)
     ax.xaxis.set_inverted(True)
     ax.set_xlabel(f"{label} (log scale, decreasing)")
 
@@ -80,8 +84,8 @@ def drawable(values: Floats) -> Floats:
 def mark_off_scale(ax: Axes, x: Any, label: str, **style: Any) -> None:
     """Mark along the top edge the places whose values are infinite."""
     if len(x):
-        edge = {"transform": ax.get_xaxis_transform(), "clip_on": False, "label": label}
-        ax.plot(x, np.ones(len(x)), **FLAGGED | {"marker": "^"} | edge | style)
+        style = FLAGGED | {"marker": "^", "clip_on": False, "label": label} | style
+        ax.plot(x, np.ones(len(x)), transform=ax.get_xaxis_transform(), **style)
 
 
 def dots(count: int, marker: str = "o") -> dict[str, Any]:
@@ -102,8 +106,12 @@ def label_at_right(ax: Axes, points: list[tuple[float, float, str, str]]) -> Non
     points = sorted(points, key=lambda point: point[1])
     room = 0.05 * np.arange(len(points))
     wanted = np.array([(y - low) / (high - low) for _, y, _, _ in points]) - room
-    pushed_up, pushed_down = np.maximum.accumulate(wanted), np.minimum.accumulate(wanted[::-1])
-    heights = np.clip((pushed_up + pushed_down[::-1]) / 2, 0, 1 - room.max(initial=0)) + room
+    # The nearest heights that are in order: a crowd of names is centered on its mean.
+    ordered = [
+        max(min(wanted[a : b + 1].mean() for b in range(i, len(points))) for a in range(i + 1))
+        for i in range(len(points))
+    ]
+    heights = np.clip(ordered, 0, 1 - room.max(initial=0)) + room
     for (x, y, name, colour), height in zip(points, heights, strict=True):
         ax.annotate(
             short(name),

@@ -1,0 +1,164 @@
+"""Every plot draws what its result holds, on awkward grids and names too."""
+
+import io
+
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+import glmkkt as gk
+from tests.checks.cases import sample
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+NAMES = ["_hidden", "$a^$", "cost in $"]
+ORTHOGONAL = gk.Problem.from_gram(np.eye(2), [3, 1.2], names=NAMES[:2])
+
+
+def drawn(result, **options):
+    """The axes, after rendering them."""
+    figure = Figure(layout="constrained", dpi=60)
+    ax = figure.add_subplot()
+    assert result.plot(ax, **options) is ax
+    figure.savefig(io.BytesIO(), format="raw")
+    return ax
+
+
+def line(ax, label):
+    (found,) = [one for one in ax.lines if one.get_label().startswith(label)]
+    return found.get_xydata()
+
+
+def texts(ax):
+    return [text.get_text() for text in ax.texts]
+
+
+def is_visible(ax, x, y):
+    place = (ax.transData + ax.transAxes.inverted()).transform((x, y))
+    return bool(((place >= -1e-9) & (place <= 1 + 1e-9)).all())
+
+
+@pytest.mark.parametrize("lams", [[0.3, 0.01, 0.1], [0.3, 0.03, 0], [0.01], [0], [99]], ids=str)
+def test_every_point_of_any_grid_is_in_view(lams):
+    problem = gk.Problem(*sample(p=3), names=NAMES)
+    cv = gk.cross_validate(problem, lams, folds=3)
+    path, validation = cv.path, gk.choose_by_validation(problem, lams)
+    costs, steps = gk.start_costs(problem, lams), gk.check_warm_start_path(path)
+    for ax, x, y in [
+        (drawn(path), lams, path.coefs[0]),
+        (drawn(path, kind="deviance"), lams, path.deviance_ratio),
+        (drawn(path, kind="lams"), range(len(lams)), lams),
+        (drawn(path.report), lams, path.report.relative_residuals),
+        (drawn(cv), lams, cv.mean),
+        (drawn(validation), lams, validation.deviance),
+        (drawn(costs), lams, costs.cold),
+        (drawn(steps), lams[1:], steps.distance),
+    ]:
+        assert all(is_visible(ax, *point) for point in zip(x, y, strict=True)), ax.get_title()
+
+
+def test_paths_are_named_with_entries_and_exits_marked():
+    # b[0] enters below lam = 1 and has left again at 0.4, where b = (0, 2).
+    problem = gk.Problem.from_gram([[1, 0.4], [0.4, 0.2]], [1, 0.8], names=NAMES[:2])
+    ax = drawn(gk.solve_path(problem, [2, 1, 0.9, 0.75, 0.6, 0.4]))
+    assert ax.get_xscale() == "log"
+    assert sorted(texts(ax)) == sorted(NAMES[:2])
+    assert line(ax, "enters")[:, 0].tolist() == [1, 0.75]
+    assert line(ax, "leaves")[:, 0].tolist() == [0.6]
+
+
+def test_the_nonzero_counts_stand_over_their_own_lams():
+    path = gk.solve_path(gk.Problem(*sample(p=3)), [9, 0.3, 0])
+    ax = drawn(path, kind="deviance")
+    counts = {text.xy[0]: text.get_text() for text in ax.texts if text.get_text().isdigit()}
+    assert counts == {9: "0", 0.3: str(path.n_nonzero[1]), 0: "3"}
+
+
+def test_violators_stand_out_against_the_band():
+    ax = drawn(gk.check(ORTHOGONAL, 1, [2, 0]))
+    assert line(ax, "violates").tolist() == [[1, 1.2]]
+    assert line(ax, "positive").tolist() == [[0, 1]]
+    assert [label.get_text() for label in ax.get_xticklabels()] == NAMES[:2]
+
+
+def test_at_a_minimizer_every_nonzero_is_on_the_edge_whatever_its_weight():
+    settings = {"l1_ratio": 0.5, "standardize": True, "penalty_factor": [1, 2, 0.5]}
+    ax = drawn(gk.solve(gk.Problem(*sample(p=3), **settings), 0.02))
+    assert line(ax, "positive")[:, 1] == pytest.approx(0.01)
+    assert line(ax, "negative")[:, 1] == pytest.approx(-0.01)
+
+
+def test_twenty_thousand_columns_make_few_artists():
+    rng = np.random.default_rng(0)
+    problem = gk.Problem(rng.normal(size=(5, 20_000)), rng.normal(size=5), l1_ratio=0)
+    report = gk.check_path(problem, [2, 1], rng.normal(size=(20_000, 2)))
+    path = gk.Path(report, np.zeros(2, dtype=int), ("max_iter",) * 2)
+    for ax in (drawn(path), drawn(report[0])):
+        assert len(ax.lines) + len(ax.collections) < 50
+        boxes = sorted(text.get_position()[1] for text in ax.texts)
+        assert len(boxes) <= 12
+        assert np.diff(boxes).min() > 0.049
+    assert len(line(drawn(path), "not optimal")) == 2
+
+
+def test_values_that_overflow_are_marked_at_the_edge():
+    assert len(line(drawn(gk.check(ORTHOGONAL, 1, [1e300, 0])), "too large")) == 1
+    separated = gk.Problem([[-1], [1]], [0, 1], family="binomial")
+    assert line(drawn(gk.check_path(separated, [1, 0], [0, 9])), "infinite")[:, 0] == [0]
+    run = gk.diagnose(ORTHOGONAL, 1, [[(-3.0) ** t, 0] for t in range(600)])
+    assert len(line(drawn(run), "too large")) == 1
+    assert is_visible(drawn(run, kind="contours"), 2, 0.2)
+
+
+def test_a_broken_bound_is_picked_out_and_a_missing_one_is_named():
+    ax = drawn(gk.check_warm_start(ORTHOGONAL, 1, [2, 0.2], 0.9, [3, 0.2], mu=0))
+    assert line(ax, "broken").tolist() == [[0.9, 1]]
+    assert line(ax, "sharp bound")[0, 1] == pytest.approx(0.02**0.5)
+    assert np.isnan(line(ax, "bound (infinite)")[0, 1])
+
+
+def test_the_measures_share_a_log_axis_and_differ_in_more_than_colour():
+    diagnosis = gk.diagnose(ORTHOGONAL, 1, [[0, 0], [1, 0.1], [2, 0.2], [2, 0.2]])
+    ax = drawn(diagnosis)
+    assert ax.get_yscale() == "log"
+    assert line(ax, "KKT residual")[:2, 1].tolist() == [2, 1]
+    assert is_visible(ax, *line(ax, "coefficient change")[-1])
+    assert "exactly 0" in texts(ax)
+    assert len({one.get_linestyle() for one in ax.lines[:4]}) == 4
+
+
+def test_contours_hold_the_objective_the_minimizer_and_the_iterates():
+    iterates = [[-1, 1], [1, 0.5], [2, 0.2]]
+    contours = gk.objective_contours(ORTHOGONAL, 1, iterates)
+    a, b = np.meshgrid(contours.first, contours.second)
+    expected = (a**2 + b**2) / 2 - 3 * a - 1.2 * b + abs(a) + abs(b)
+    np.testing.assert_allclose(contours.objective, expected, atol=1e-12)
+    ax = drawn(contours)
+    assert line(ax, "iterates").tolist() == iterates
+    assert all(is_visible(ax, *point) for point in iterates)
+    assert line(ax, "minimizer")[0] == pytest.approx([2, 0.2])
+    assert "at (2, 0.2)" in repr(contours)
+
+
+def test_contours_shade_what_the_limits_rule_out():
+    problem = gk.Problem(*sample("poisson", p=2), family="poisson", lower=0)
+    assert len(drawn(gk.objective_contours(problem, 0.01)).patches) == 2
+
+
+def test_without_axes_a_plot_makes_its_own_figure():
+    figure = gk.solve(ORTHOGONAL, 1).plot().figure
+    assert pyplot.fignum_exists(figure.number)
+    pyplot.close(figure)
+
+
+def test_bad_requests_are_named():
+    path = gk.solve_path(ORTHOGONAL, [2, 1])
+    with pytest.raises(ValueError, match="kind is 'bars'"):
+        path.plot(kind="bars")
+    with pytest.raises(ValueError, match="has no rows"):
+        path.plot(kind="deviance")
+    with pytest.raises(TypeError, match="ax is 'deviance'"):
+        path.plot("deviance")
+    with pytest.raises(ValueError, match="p = 3"):
+        gk.objective_contours(gk.Problem(*sample(p=3)), 1)
