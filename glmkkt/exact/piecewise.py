@@ -5,15 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import sympy
 
+from glmkkt.checks.kkt import check_path
 from glmkkt.display.exact_path import latex_path, summarize_exact_path
 from glmkkt.display.summary import Displayed, Summary
 from glmkkt.exact.reading import Number, exact, read_number
 from glmkkt.model import inputs
 from glmkkt.model.problem import NoMinimizerError, Problem
+from glmkkt.solvers.results import Path, StopReason
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 LAM = sympy.Symbol("lam", nonnegative=True)
 
@@ -108,6 +114,16 @@ class ExactPath(Displayed):
 
     def summary(self) -> Summary:
         return summarize_exact_path(self)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the slopes against log lam, on a fine grid that includes every knot."""
+        marks = self.knots or [1]
+        grid = np.geomspace(2 * float(marks[0]), float(marks[-1]) / 10, 100)
+        points = (lam for lam in [*self.knots, *grid] if float(lam) >= float(self.pieces[-1].low))
+        lams = sorted(points, key=float, reverse=True)
+        report = check_path(self.problem, lams, np.transpose([self.at(lam) for lam in lams]))
+        reasons: tuple[StopReason, ...] = ("converged",)
+        return Path(report, np.zeros(len(lams), dtype=int), reasons * len(lams)).plot(ax)
 
 
 def _value(formula: Any, lam: Number) -> Any:

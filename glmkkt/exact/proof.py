@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from glmkkt.exact.quadratic import Quadratic
 from glmkkt.exact.reading import ONE, ZERO, Numbers, read_coef, read_number, to_sympy
 from glmkkt.exact.solver import snapped
 from glmkkt.model import inputs
-from glmkkt.model.arrays import Mask
+from glmkkt.model.arrays import Floats, Mask
 from glmkkt.model.problem import Problem
 
 SIDES: tuple[Side, Side] = (-1, 1)
@@ -78,7 +79,7 @@ def prove(problem: Problem, lam: Any, coef: Any, *, binary: bool = False) -> Pro
     """
     require_quadratic(problem, binary, standardize=True)
     strength, fit = read_number("lam", lam, binary, 0), read_coef(problem, coef, binary)
-    if problem.standardize and (has_irrationals(problem) or not isinstance(strength, type(ONE))):
+    if problem.standardize and (has_irrationals(problem) or not isinstance(strength, Fraction)):
         raise ValueError("problem has standardize=True, so it and lam must hold only fractions.")
     penalty = read_penalty(problem, binary).times(strength)
     start = snapped(penalty, fit)
@@ -92,7 +93,8 @@ def prove(problem: Problem, lam: Any, coef: Any, *, binary: bool = False) -> Pro
     margins = {(j, side): pattern.margin(j, side) for j in range(problem.p) for side in SIDES}
     about = problem, binary, sympy.sympify(strength)
     if objection := _objection(problem, pattern, margins):
-        return Proof(*about, *objection)
+        proved, reason = objection
+        return Proof(*about, proved, reason + _speck_clue(problem, fit, sizes, active))
 
     b, radius = pattern.coef.copy(), pattern.coef_radius.copy()
     for (j, side), margin in margins.items():
@@ -129,6 +131,16 @@ def _objection(
     return None
 
 
+def _speck_clue(problem: Problem, fit: Numbers, sizes: Floats, active: list[int]) -> str:
+    """Some solvers leave tiny numbers where zeros belong. Only the caller may clear them."""
+    if not active or sizes[j := active[-1]] >= 1e-6 * sizes[active[0]]:
+        return ""
+    return (
+        f" Clue: the fit has b[{problem.name(j)}] = {num(float(fit[j]), 3)}, which counts as "
+        "nonzero. If such entries stand for zeros, set them to 0."
+    )
+
+
 def _fault(problem: Problem, pattern: Pattern, j: int, side: Side) -> str:
     if j in pattern.solved:
         symbol, value, bound = "b", pattern.coef[j], pattern.end(j, side)
@@ -161,7 +173,7 @@ def _uniqueness(problem: Problem, pattern: Pattern, margins: Margins) -> tuple[b
             return True, ""
     except limits.TooLargeError:
         return None, "Too many columns are tied at their thresholds to decide uniqueness."
-    tied = listed([problem.name(j) for j in np.flatnonzero(may_fall | may_rise)], 10)
+    tied = listed([problem.name(j) for j in np.flatnonzero(may_fall | may_rise).tolist()], 10)
     return False, f"Weight can shift among dependent columns (out of {tied}) at no cost."
 
 

@@ -21,7 +21,8 @@ Number: TypeAlias = Any
 Numbers: TypeAlias = NDArray[Any]
 """An array of exact numbers, on which NumPy calls Python's own arithmetic."""
 
-ZERO, ONE = Fraction(0), Fraction(1)
+ZERO: Number = Fraction(0)
+ONE: Number = Fraction(1)
 
 
 def _ratio(value: Any, binary: bool) -> tuple[Any, int]:

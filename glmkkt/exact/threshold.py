@@ -82,7 +82,7 @@ def _null_correlations(problem: Problem, unit: Penalty, binary: bool) -> Numbers
 def _groups(data: LeastSquares, free: Indices, intercept: bool) -> list[tuple[bool, list[int]]]:
     """The rows that the null model cannot tell apart, and whether it can move their mean."""
     groups: dict[tuple[Any, ...], list[int]] = {}
-    for i in np.flatnonzero(data.weights):
+    for i in np.flatnonzero(data.weights).tolist():
         key = (int(intercept), *map(sympy.sympify, data.columns[free, i]))
         groups.setdefault(key, []).append(i)
     levels = [key for key in groups if any(key)]
