@@ -123,6 +123,7 @@ class Estimator:
         steps, limit = (getattr(self.model, name, None) for name in ("n_iter_", "max_iter"))
         if steps is not None and limit is not None and np.size(steps) == 1 and steps >= limit:
             evidence = (f"It used all of its max_iter={limit} iterations.", *evidence)
+            more["iterations"] = int(limit)
         advice = {"stopped_early": stopped_early, "unknown": unknown, "weights": unknown}
         if self.coef.dtype == np.float32:
             advice["rounded"] = "Fit on X.astype(float): a float32 X gives float32 coefficients."

@@ -10,7 +10,7 @@ import numpy as np
 
 from glmkkt.checks.kkt import check_path
 from glmkkt.diagnosis.origin import Origin
-from glmkkt.display.summary import num
+from glmkkt.display.summary import listed, num
 from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem
 from glmkkt.peers import glmnet_call
@@ -37,7 +37,8 @@ def read(path: str | os.PathLike[str], columns: Columns, y: Any, settings: Setti
         "R glmnet",
         "lambda",
         lambda lam: lam / unit,
-        advice=_advice(saved),
+        evidence=_evidence(saved, call, problem),
+        advice=_advice(saved, settings),
         notes=(*mismatch, *notes, *saved.notes, *glmnet_call.ignored(call), *columns.notes),
         same_data=same_data,
     )
@@ -95,7 +96,7 @@ def _at(saved: SavedPath, s: Floats, problem: Problem, unit: float, origin: Orig
         origin = replace(
             origin,
             notes=(*origin.notes, fact) if clamped[k] else origin.notes,
-            evidence=() if clamped[k] else (fact,),
+            evidence=origin.evidence if clamped[k] else (fact,),
             advice={**origin.advice, "lambda": cure, "stopped_early": f"{cure} {tighten}"},
             solved_at=float(ends[k] * unit) if clamped[k] and len(s) == 1 else None,
         )
@@ -123,11 +124,30 @@ def _compare_records(saved: SavedPath, problem: Problem) -> tuple[bool | None, l
     ]
 
 
-def _advice(saved: SavedPath) -> dict[str, str]:
+def _evidence(saved: SavedPath, call: dict[str, Any], problem: Problem) -> tuple[str, ...]:
+    found = []
+    if "x" in call and not {"thresh", "control"} & set(call):
+        found.append("The call leaves thresh at its default, 1e-7.")
+    most = int((saved.coefs != 0).sum(axis=0).max())
+    if problem.l1_ratio == 1 and most > problem.n:
+        found.append(
+            f"glmnet keeps up to {most:,} nonzeros, but on {problem.n:,} rows a lasso optimum "
+            f"never needs more than {problem.n - problem.fit_intercept:,}."
+        )
+    return tuple(found)
+
+
+def _advice(saved: SavedPath, settings: Settings) -> dict[str, str]:
     remark = "From glmnet 5 on, these go inside control=list(...)."
     if not saved.by_name:
         remark += " A family object also needs glmnet.control(epsnr=1e-14, mxitnr=200)."
-    return {
+    advice = {
         "stopped_early": refit_with("thresh=1e-20, maxit=1e7", remark),
         "unknown": "Pass the x, y, weights and offset that glmnet received.",
     }
+    if typed := sorted(settings.stated - {"names"}):  # the file is right about all the rest
+        doubt = f"Check that {listed(typed, 9)} was passed as glmnet received it."
+        for cause in ("lambda", "l1_ratio", "standardization", "no_intercept", "weights"):
+            advice[cause] = doubt
+        advice["unknown"] += f" {doubt}"
+    return advice

@@ -74,7 +74,8 @@ class SavedPath:
         choices = {
             key: float(outer[key][0]) for key in ("lambda.min", "lambda.1se") if key in outer
         }
-        notes = [f"cv.glmnet chose {key} = {num(value)}." for key, value in choices.items()]
+        chosen = " and ".join(f"{key} = {num(value)}" for key, value in choices.items())
+        notes = [f"cv.glmnet chose {chosen}."] if choices else []
         if code := int(fit["jerr"][0]):
             limit = "maxit" if code > -10_000 else "pmax" if code > -20_000 else "saturation"
             notes.append(f"glmnet cut the path short at {limit} (jerr = {code}).")

@@ -36,7 +36,8 @@ def intercept_record(fit: Estimator, problem: Problem) -> dict[str, Any]:
         if abs(report.mean_residual) > np.finfo(fit.coef.dtype).eps ** 0.6 * size:
             note = (
                 f"The residuals have mean {num(report.mean_residual, 3)}, and {fit.title} always "
-                "makes it 0: these are not the data or weights that were fitted."
+                "makes it 0: these are not the data or weights that were fitted, or the fit "
+                "was edited."
             )
             return {"same_data": False, "notes": (note,)}
     return {}

@@ -86,7 +86,7 @@ def same(one: Any, other: Any) -> bool:
         first, second = (np.squeeze(np.asarray(value, dtype=float)) for value in (one, other))
         return bool(np.allclose(first, second, rtol=1e-9, atol=0))
     except (TypeError, ValueError):
-        return isinstance(one, str) and one == str(other)
+        return str(one) == str(other)
 
 
 def _brief(value: Any) -> str:

@@ -24,7 +24,7 @@ DATAFITS = {
     "Logistic": "binomial",
     "Poisson": "poisson",
 }
-PENALTIES = ("L1", "WeightedL1", "L1_plus_L2", "L2")
+PENALTIES = ("L1", "WeightedL1", "L1_plus_L2")
 
 
 def read(name: str, model: Any, columns: Columns, y: Any, settings: Settings) -> Reading:
@@ -41,7 +41,7 @@ def read(name: str, model: Any, columns: Columns, y: Any, settings: Settings) ->
     fit = Estimator.of(model, columns, y)
     problem = fit.problem(
         family=family,
-        l1_ratio=getattr(penalty, "l1_ratio", float(type(penalty).__name__ != "L2")),
+        l1_ratio=getattr(penalty, "l1_ratio", 1),
         fit_intercept=bool(solver.fit_intercept),
         weights=None if weights is None else settings.take("weights", weights),
         penalty_factor=getattr(penalty, "weights", None),

@@ -124,6 +124,8 @@ def _evidence(kind: str, result: Any, problem: Problem, lam: float) -> tuple[str
         return () if result.mle_retvals["converged"] else ("It reports converged=False.",)
     if hasattr(result, "regularized"):
         return ()
+    if not problem.l1_ratio:
+        return ("L1_wt=0 runs BFGS, whose tolerance cannot be set.",) if kind == "GLM" else ()
     report = check(problem, lam, np.asarray(result.params), 0.0)
     converged = getattr(result, "converged", None)
     found = [] if converged in (None, True) else ["It reports converged=False."]
@@ -137,16 +139,20 @@ def _evidence(kind: str, result: Any, problem: Problem, lam: float) -> tuple[str
 
 
 def _advice(kind: str, l1_ratio: float) -> dict[str, str]:
-    tighten = refit_with("zero_tol=0, cnvrg_tol=1e-12, maxiter=10000")
+    sweeps = "zero_tol=0, cnvrg_tol=1e-12, maxiter=10000"
     if kind in DISCRETE:
         tighten = refit_with("acc=1e-16, maxiter=10000, trim_mode='off'")
-    elif kind == "GLM" and not l1_ratio:
+    elif kind != "GLM":
+        tighten = refit_with(sweeps)
+    else:
         tighten = refit_with(
-            "L1_wt=1e-12, zero_tol=0, cnvrg_tol=1e-12, maxiter=10000",
-            "L1_wt=0 runs BFGS, whose tolerance cannot be set.",
+            f"{'' if l1_ratio else 'L1_wt=1e-12, '}{sweeps}, check_step=False",
+            "With check_step, a rejected step is replaced by one that ignores the L1 penalty. "
+            "Without it, start from this fit: start_params=result.params.",
         )
     return {
         "stopped_early": tighten,
+        "l1_ratio": "Pass as l1_ratio the L1_wt that fit_regularized received.",
         "refit": refit_with("refit=False", "refit=True drops the penalty on the chosen columns."),
         "unknown": "Pass the alpha and L1_wt given to fit_regularized, with the model's data. "
         "profile_scale=True and method='sqrt_lasso' minimize other objectives.",
