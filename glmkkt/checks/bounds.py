@@ -10,14 +10,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glmkkt.checks.enclosure import SAFETY, Enclosure, Measured, enclose
+from glmkkt.checks.copies import enclose_despite_copies
+from glmkkt.checks.enclosure import affordable, enclose
 from glmkkt.checks.gap import duality_gap
-from glmkkt.model.arrays import Floats, Mask
+from glmkkt.checks.measurement import Measured, measure, objective_range
+from glmkkt.checks.rows import SAFETY
+from glmkkt.model.arrays import EPS, Floats, Mask, length
 from glmkkt.model.problem import Problem
 from glmkkt.model.refit import refit
 
-MOST_COLUMNS, MOST_NUMBERS = 2000, 50_000_000
-"""The largest set of columns that the proofs will factorize."""
+ROUNDS, NEWCOMERS = 12, 20
+"""How often the refit is repeated, and how many zeros it lets in each time."""
 
 
 @dataclass(frozen=True)
@@ -26,89 +29,77 @@ class Bounds:
     coef_error: float = np.inf
 
 
+@np.errstate(all="ignore")  # overflow leaves inf or NaN, and neither proves anything
 def prove_bounds(problem: Problem, lam: float, coef: Floats, intercept: float) -> Bounds:
     """Bound Q(fit) - min Q and the distance to a minimizer. What cannot be proven is inf."""
     penalty = problem.penalty(lam)
-    if problem.why_no_minimizer(lam):
+    highest = float(objective_range(problem, penalty, coef, intercept)[1])
+    if problem.why_no_minimizer(lam) or not highest < np.inf:
         return Bounds()
-    with np.errstate(all="ignore"):  # overflow leaves inf or NaN, and neither proves anything
-        given = Measured.at(problem, penalty, coef, intercept)
-        if not np.isfinite(given.errors).all() or not np.isfinite(given.objective_error):
-            return Bounds()
-        near = _refitted(Measured.at(problem, penalty, penalty.clip(coef), intercept))
-        gap, error = _dual_gap(near), np.inf
-        if enclosure := _enclose_minimizer(near):
-            gap, error = min(gap, enclosure.drop), enclosure.distance
-        # A ridge term on every column makes Q rise at least quadratically from its minimizer.
-        if (weakest := np.min(penalty.l2, where=~_idle(near), initial=np.inf)) > 0:
-            error = min(error, SAFETY * float(np.sqrt(2 * gap / weakest)))
-        descent = given.objective - near.objective + given.objective_error + near.objective_error
-        gap = min(gap + descent, given.objective + given.objective_error - problem.loss.lowest)
-    feasible = not penalty.outside(coef).any() or _only_dust_outside(given)
+    near = _refitted(measure(problem, penalty, penalty.clip(coef)))
+    there = _bounds_at(near)
+
+    gap = min(highest - problem.loss.lowest, highest - near.lowest_objective + there.gap)
+    error = min(np.inf, there.coef_error + length(coef - near.coef))
+    rounded_up = 1 + (problem.p + 4) * EPS
     return Bounds(
-        gap=max(float(gap), 0.0) if feasible and gap < np.inf else np.inf,
-        coef_error=(error + float(np.linalg.norm(coef - near.coef))) * (1 + 1e-12),
+        gap=max(gap, 0.0) * rounded_up if _within_limits(problem, coef) else np.inf,
+        coef_error=error * rounded_up,
     )
 
 
-def _only_dust_outside(fit: Measured) -> bool:
-    """Whether the limits are missed only by amounts like -1e-17 for a lower limit of 0."""
-    miss = np.abs(fit.coef - fit.penalty.clip(fit.coef))
-    return bool(miss.max() <= 1e-14 * np.abs(fit.coef).max())
+def _bounds_at(fit: Measured) -> Bounds:
+    """The best of three arguments: duality, an enclosure, and the ridge term's curvature."""
+    gap, error = duality_gap(fit), np.inf
+    if enclosure := enclose(fit, ~fit.idle) or enclose_despite_copies(fit):
+        gap, error = min(gap, enclosure.drop), enclosure.distance
+    # With a ridge term on every column, Q - min Q >= min(l2) distance² / 2.
+    if (weakest := np.min(fit.penalty.l2, where=~fit.idle, initial=np.inf)) > 0:
+        error = min(error, SAFETY * float(np.sqrt(2 * gap / weakest)))
+    return Bounds(gap, error)
 
 
-def _idle(fit: Measured) -> Mask:
-    """Columns that need no proof: fixed by their limits, or with no effect on Q at all."""
-    penalty, loss = fit.penalty, fit.problem.loss
-    inert = (loss.spread == 0) & (fit.correlations == 0) & penalty.unpenalized
-    return np.asarray(inert | (penalty.lower == penalty.upper))
-
-
-def _affordable(fit: Measured, chosen: Mask) -> bool:
-    count = int(chosen.sum())
-    return count <= MOST_COLUMNS and count * fit.problem.n <= MOST_NUMBERS
+def _within_limits(problem: Problem, coef: Floats) -> bool:
+    """Q is infinite outside the limits, but -1e-17 for a limit of 0 is taken as meeting it."""
+    loss, penalty = problem.loss, problem.unit_penalty
+    miss = np.abs(coef - penalty.clip(coef)) * loss.spread
+    dust = 1e-14 * (np.abs(coef) @ loss.spread + loss.sigma / loss.typical_curvature)
+    return bool((~penalty.outside(coef) | ((miss > 0) & (miss <= dust))).all())
 
 
 def _refitted(fit: Measured) -> Measured:
     """Refit the nonzeros and the worst violators a few times, or else the unpenalized columns."""
-    problem, penalty, loss = fit.problem, fit.penalty, fit.problem.loss
-    for _ in range(8):
-        chosen = (fit.coef != 0) | penalty.unpenalized
-        need = np.where(chosen, 0.0, -(fit.slack + 2 * fit.errors)) / np.maximum(
-            loss.spread, 1e-300
-        )
-        room = max(1, min(loss.rank_limit - 1 - int(chosen.sum()), 20))
-        worst = np.argsort(-need)[:room]
-        chosen[worst[need[worst] > 0]] = True
-        if not (whole := _affordable(fit, chosen)):
-            chosen = penalty.unpenalized & _affordable(fit, penalty.unpenalized)
-        coef, _ = refit(loss, penalty, np.flatnonzero(chosen), fit.coef, fit.intercept)
-        coef = np.where(
-            (loss.spread == 0) & ~penalty.unpenalized & (fit.correlations == 0), 0.0, coef
-        )
-        fit = Measured.at(problem, penalty, coef, loss.best_intercept(coef))
-        if not whole or (fit.slack + 2 * fit.errors >= 0)[coef == 0].all():
+    problem, penalty = fit.problem, fit.penalty
+    for _ in range(ROUNDS):
+        coef = _without_dust(fit)
+        chosen = _with_violators(fit, (coef != 0) | penalty.unpenalized)
+        if not (whole := affordable(fit, chosen)):
+            chosen = penalty.unpenalized & affordable(fit, penalty.unpenalized)
+        intercept = problem.loss.best_intercept(coef)
+        coef, _ = refit(problem.loss, penalty, np.flatnonzero(chosen), coef, intercept)
+        fit, last = measure(problem, penalty, coef), fit
+        settled = np.array_equal(np.sign(coef), np.sign(last.coef))
+        if not whole or settled or not _violations(fit)[coef == 0].any():
             break
     return fit
 
 
-def _enclose_growing(fit: Measured, among: Mask) -> tuple[Mask, Enclosure] | None:
-    """Enclose the minimizer over `among`, moving only columns that cannot be proven to stay."""
-    among, slack = among & ~_idle(fit), fit.slack
-    moving = among & ~(slack > 0)
-    while _affordable(fit, moving) and (enclosure := enclose(fit, np.flatnonzero(moving))):
-        doubtful = among & ~moving & ~(slack > enclosure.drift)
-        if not doubtful.any():
-            return moving, enclosure
-        moving |= doubtful
-    return None
+def _without_dust(fit: Measured) -> Floats:
+    """Zero each coefficient whose own coordinate update would."""
+    curvature = fit.peak_curvature * fit.problem.loss.spread**2
+    vanishes = np.abs(curvature * fit.coef + fit.correlations) <= fit.penalty.l1
+    return np.where(vanishes & ~fit.penalty.unpenalized, 0.0, fit.coef)
 
 
-def _enclose_minimizer(fit: Measured) -> Enclosure | None:
-    found = _enclose_growing(fit, np.ones(len(fit.coef), dtype=bool))
-    return found[1] if found else None
+def _violations(fit: Measured) -> Floats:
+    """By how much each condition surely fails, in the units of y."""
+    excess = np.maximum(-fit.slack - 2 * fit.errors, 0.0)
+    return np.asarray(np.nan_to_num(excess / fit.problem.loss.spread))
 
 
-def _dual_gap(fit: Measured) -> float:
-    found = _enclose_growing(fit, fit.penalty.unpenalized)
-    return duality_gap(fit, found[0] | _idle(fit), found[1]) if found else np.inf
+def _with_violators(fit: Measured, chosen: Mask) -> Mask:
+    """Add the zeros that fail worst, but not so many that the columns must be dependent."""
+    loss, need = fit.problem.loss, np.where(chosen, 0.0, _violations(fit))
+    room = loss.rank_limit - loss.has_intercept - np.count_nonzero(chosen & (fit.penalty.l2 == 0))
+    worst = np.argsort(-need)[: np.clip(room, 1, NEWCOMERS)]
+    return chosen | np.isin(np.arange(len(need)), worst[need[worst] > 0])

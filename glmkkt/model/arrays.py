@@ -1,5 +1,6 @@
 """Array types, and the unit in which rounding is counted."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,3 +18,19 @@ EPS = float(np.finfo(np.float64).eps)
 def rms(values: Floats, weights: Floats) -> float:
     """The root mean square, under weights that sum to 1."""
     return float(np.sqrt(weights @ np.square(values)))
+
+
+def length(vector: Floats) -> float:
+    """The Euclidean length, even where the squares would overflow or vanish."""
+    return float(np.hypot.reduce(vector, initial=0.0))
+
+
+def exact_dot(a: Floats, b: Floats, start: float) -> float:
+    """start + a·b, rounded only once, however much its terms cancel; NaN if one overflows."""
+    both = (a != 0) & (b != 0)
+    fractions, exponents = np.frexp([a[both], b[both]])
+    heads = np.round(fractions * 2**26) / 2**26  # halves of 26 bits multiply without error
+    halves = np.ldexp([heads, fractions - heads], exponents)
+    with np.errstate(over="ignore", invalid="ignore"):
+        terms = np.append(halves[:, None, 0] * halves[None, :, 1], start)
+        return math.fsum(terms.tolist()) if np.abs(terms).sum() < np.inf else math.nan

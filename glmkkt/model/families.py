@@ -25,7 +25,7 @@ class Family(ABC):
     """The mean loss, as reports print it."""
     quadratic = False
     steepness = math.inf
-    """A bound on |d log(curvature) / d eta|. The tight error bounds need a finite one."""
+    """A bound on |d log(curvature) / d eta| for all eta, if there is one."""
 
     @abstractmethod
     def mean(self, eta: Floats) -> Floats:
@@ -46,6 +46,10 @@ class Family(ABC):
     @abstractmethod
     def curvature(self, y: Floats, eta: Floats) -> Floats:
         """d² loss / d eta², which is the variance at mu under a canonical link."""
+
+    def steepness_near(self, eta: Floats) -> float:
+        """`steepness`, but only within 1 of these eta. `gap` and `coef_error` need a finite one."""
+        return self.steepness
 
     def typical_curvature(self, y_mean: float) -> float:
         """The fixed curvature with which the verdict measures a coordinate step."""

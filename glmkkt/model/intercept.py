@@ -11,6 +11,8 @@ def best_intercept(family: Family, y: Floats, weights: Floats, eta: Floats) -> f
 
     The mean residual falls as b0 rises, so Newton's method is kept inside a shrinking bracket.
     """
+    if family.quadratic:
+        return float(weights @ (y - eta))
     y_mean = np.array([np.clip(weights @ y, y.min(), y.max())])
     if family.escape(y_mean)[0]:
         return 0.0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from glmkkt.model.arrays import EPS, Floats, Indices
+from glmkkt.model.arrays import EPS, Floats, Indices, length
 from glmkkt.model.loss import Loss, Subproblem
 from glmkkt.model.penalty import Penalty
 
@@ -70,8 +70,11 @@ def _newton_target(
         return target
     from scipy.optimize import lsq_linear
 
-    size, room = np.linalg.norm(wanted), low < high
-    bounds = ((low - x) * units / size)[room], ((high - x) * units / size)[room]
+    size = length(wanted)
+    down, up = (low - x) * units / size, (high - x) * units / size
+    if not (room := down < up).any():
+        return x
+    bounds = down[room], up[room]
     found = lsq_linear((s[:, None] * Vt)[:, room], wanted / size, bounds, method="bvls", tol=1e-15)
     target, side = x.copy(), np.zeros(len(x))
     target[room] += found.x * size / units[room]
