@@ -97,7 +97,7 @@ def diagnose(args: Namespace) -> Outcome:
     if lams is None or len(lams) != 1:
         raise ValueError("--lambda must be the one strength at which the solver ran.")
     table, data = objective.open_table(args, args.iterates), objective.load_data(args)
-    run = read_fits(table, data, rows_are_fits=True)
+    run = read_fits(replace(table, finite=False), data, rows_are_fits=True)  # it may have diverged
     problem, tol = objective.make_problem(args, data), objective.given(args, "tol")
     diagnosis = gk.diagnose(problem, lams[0], run.coefs.T, run.intercepts, **tol)
     save_plot(diagnosis, args.plot, args.plot_kind)

@@ -8,6 +8,7 @@ import re
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +94,7 @@ def in_terms_of(data: Data) -> Iterator[None]:
             raise
         place = table.place(table.rows[int(row)]) if row else table.path
         label = label if column is None else repr(table.header[column])
+        label = f"{label} (--{name})" if name in ROLES else label
         raise ValueError(f"{place}, column {label}{str(error)[found.end() :]}") from None
 
 
@@ -121,7 +123,7 @@ def _per_column(args: Namespace, name: str, data: Data) -> Any:
     """One number for all, a number for each, `name=number` for some, or a file."""
     text, option = getattr(args, name), f"--{name.replace('_', '-')}"
     if _is_file(text):
-        fits = read_fits(open_table(args, Path(text)), data, single=True)
+        fits = read_fits(replace(open_table(args, Path(text)), finite=False), data, single=True)
         if fits.coefs.shape[1] > 1 or fits.intercepts is not None:
             raise ValueError(f"{text} must hold one number for each predictor, and no others.")
         return dict(zip(data.names, fits.coefs[:, 0], strict=True))

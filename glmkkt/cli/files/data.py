@@ -68,7 +68,13 @@ def read_data(
         raise ValueError(f"{table.path} has more than one column called {repeats[0]!r}.")
     _refuse_text_columns(table, predictors)
 
-    words = _labels(table, columns["response"]) if labels else {}
+    words = _labels(table, columns["response"])
+    if words and not labels:
+        i = next(i for i, cell in enumerate(words["response"]) if is_text(cell))
+        raise ValueError(
+            f"{table.place(table.rows[i], columns['response'])} is {words['response'][i]!r}, "
+            "which is not a number. For two labels, pass --family binomial."
+        )
     numeric = {role: j for role, j in columns.items() if role not in words}
     numbers = table.numbers([*predictors, *numeric.values()])
     values = dict(zip(numeric, numbers[:, len(names) :].T, strict=True)) | words
@@ -84,11 +90,11 @@ def _header_position(table: Table, response: str) -> int:
             continue
         if Names(cells, table.path).find(response) is not None:
             return position
-        if widest is not None and is_number(response):
-            break
         if sum(map(is_number, cells)) >= row.width / 2:
             break
         widest = cells
+        if is_number(response):  # further down, it would be found among the values
+            break
     return _late_header(table, response, widest)
 
 
@@ -154,7 +160,7 @@ def _keep(table: Table, predictors: list[int], kept: set[int]) -> list[int]:
 def _labels(table: Table, column: int) -> dict[str, Any]:
     """The response as words, unless it is a column of numbers, perhaps with a slip in it."""
     cells = table.texts(column)
-    levels = {cell for cell in cells if cell.casefold() not in MISSING}
+    levels = {cell for cell in set(cells) if cell.casefold() not in MISSING}
     words = sum(map(is_text, levels))
     if not words or (words < len(levels) and len(levels) > 2):
         return {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -44,8 +45,9 @@ def find_block(
     width = table.usual_width
     for column in sorted({0, 1, width - 1}) if width > 1 else ():
         if names_terms(cells := table.texts(column), 1):
-            first = next(i for i, cell in enumerate(cells) if is_term(cell))
-            return _down(_cut(table, _first_term(table, first, column)), column)
+            known = [i for i, cell in enumerate(cells) if is_term(cell)]
+            if any(map(is_number, table.rows[known[-1]].cells())) or len(known) > 1:
+                return _down(_cut(table, _first_term(table, known[0], column)), column)
     if p == 1 and (found := [i for i, cells in enumerate(top) if names_terms(cells, 1)]):
         return _across(table.under(found[0]), is_term)
     table = unnamed(table, single)
@@ -60,7 +62,9 @@ def unnamed(table: Table, single: bool) -> Table:
     width = table.usual_width
     starts = (i for i, row in enumerate(table.rows) if _holds_values(row, width))
     if (start := next(starts, None)) is None:
-        raise ValueError(f"{table.path} has no row of numbers.")
+        raise ValueError(
+            f"{table.path} has no row of numbers, with its cells split at {table.delimiter!r}."
+        )
     cells = table.rows[start].cells()
     counting = len(cells) > 2 and cells == list(map(str, range(len(cells))))  # as pandas does
     return _cut(table, start + (counting or (not cells[0] and len(cells) > 1)))
@@ -76,7 +80,7 @@ def has_row_names(table: Table) -> bool:
 
 def _holds_values(row: Row, width: int) -> bool:
     cells = row.cells()
-    filled = row.width >= width and not is_text(cells[-1])
+    filled = row.width == width and not is_text(cells[-1])
     return filled or (is_number(cells[0]) and sum(map(is_number, cells)) >= row.width / 2)
 
 
@@ -86,8 +90,10 @@ def _rejoined(table: Table) -> Table:
     firsts = [row.cells()[0] for row in body]
     counting = any(firsts == list(map(str, range(k, k + len(body)))) for k in (0, 1))
     split = table.delimiter == "," and all(SPLIT_DECIMAL.fullmatch(row.text) for row in body)
-    if not split or counting or len(body) < 2:
+    if not split or (counting and len(body) > 2):
         return table
+    if any(row.width > 1 for row in body):
+        warnings.warn(f"{table.path} was read as one column with decimal commas.", stacklevel=1)
     rows = [Row(row.number, row.text.replace(JOINT, ","), 1) for row in table.rows]
     return replace(table, rows=rows, delimiter=";")
 

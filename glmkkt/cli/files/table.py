@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,15 +11,17 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
 
+import chardet
 import numpy as np
 from clevercsv import Detector, Error
-from clevercsv.encoding import get_encoding
 
 from glmkkt.cli.files.cells import OTHER, Notation, is_number, is_text
 from glmkkt.cli.files.paths import require_input
 from glmkkt.display.summary import plural
 from glmkkt.model.arrays import Floats
 
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+"""A few accents among many digits are too little to tell more encodings apart."""
 DELIMITERS = ",;\t| "
 SAMPLE = 100_000
 """How many characters are used to tell the delimiter."""
@@ -51,13 +54,16 @@ class Table:
     delimiter: str
     decimal: str | None
     header: Sequence[str] = ()
+    finite: bool = True
+    """Whether inf and nan are refused."""
 
     @property
     def usual_width(self) -> int:
         """The commonest number of cells in a row of numbers, which titles and notes are not."""
-        widths = Counter(row.width for row in self.rows if is_number(row.text.rpartition(JOINT)[2]))
-        widths = widths if 2 * widths.total() > len(self.rows) else Counter()
-        widths = widths or Counter(row.width for row in self.rows)
+        ends = ((row.width, row.text.rsplit(JOINT, 2)[-2:]) for row in self.rows)
+        numeric = [width for width, cells in ends if all(map(is_number, cells[-1 - (width > 2) :]))]
+        mostly = 2 * len(numeric) >= len(self.rows)
+        widths = Counter(numeric if mostly else (row.width for row in self.rows))
         return max(widths, key=lambda width: (widths[width] * width, width))
 
     def under(self, position: int) -> Table:
@@ -121,7 +127,7 @@ class Table:
         return any(is_text(cell) and cell[0] != "#" for cell in self.texts(column))
 
     def numbers(self, columns: Sequence[int]) -> Floats:
-        """These columns as finite numbers. Any other cell is refused by row and column."""
+        """These columns as numbers. Any other cell is refused by row and column."""
         notation, pick = self.notation(columns), itemgetter(*columns)
         values = np.empty((len(self.rows), len(columns)))
         for row, out in zip(self.rows, values, strict=True):
@@ -139,9 +145,11 @@ class Table:
         return values
 
     def number(self, row: Row, column: int, cells: Sequence[str], notation: Notation) -> float:
-        """One of a row's `cells` as a finite number."""
+        """One of a row's `cells` as a number."""
         try:
-            if not math.isfinite(value := notation.number(cells[column])):
+            if not self.finite and cells[column].strip().casefold() == "nan":
+                return math.nan
+            if not math.isfinite(value := notation.number(cells[column])) and self.finite:
                 raise ValueError(f"is {cells[column].strip()!r}, but it must be finite")
         except ValueError as error:
             raise ValueError(f"{self.place(row, column)} {error}.") from None
@@ -159,29 +167,35 @@ class Table:
 
 
 def read_table(path: Path, encoding: str | None = None, decimal: str | None = None) -> Table:
-    """Every row of a file that is not blank. CleverCSV tells the encoding and the delimiter."""
+    """Every row of a file that is not blank."""
     require_input(path)
-    encoding = encoding or get_encoding(path)
+    raw = path.read_bytes()
+    encoding = (
+        encoding or chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=len(raw))["encoding"]
+    )
     if encoding is None:
-        raise ValueError(f"{path} is not a text table. Save it as CSV.")
+        raise ValueError(f"{path} is not a text table. Save it as CSV, or pass --encoding.")
     try:
-        with path.open(encoding=encoding, newline="") as file:
-            dialect = Detector().detect(file.read(SAMPLE), delimiters=DELIMITERS)
-            if dialect is None:
-                raise ValueError(f"{path} does not show what separates its cells. Save it as CSV.")
+        with io.TextIOWrapper(io.BytesIO(raw), encoding, newline="") as file:
+            delimiter = _delimiter(file.read(SAMPLE))
             file.seek(0)
-            delimiter = dialect.delimiter or "\t"  # none in a single column
             records = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
             rows = [_row(number, cells) for number, cells in enumerate(records, 1)]
     except UnicodeError:
         raise ValueError(
-            f"{path} is not all {encoding} text: pass --encoding, such as utf-8 or cp1252."
+            f"{path} is not {encoding} text: name its encoding with --encoding, such as cp932."
         ) from None
     except (csv.Error, Error) as error:
         raise ValueError(f"{path} is not a text table: {error}.") from None
     if not (rows := [row for row in rows if row.width]):
         raise ValueError(f"{path} is empty.")
     return Table(path, rows, delimiter, decimal)
+
+
+def _delimiter(sample: str) -> str:
+    """What CleverCSV finds between the cells. An apostrophe, as in 5'UTR, is never a quote."""
+    dialect = Detector().detect(sample.replace("'", ""), delimiters=DELIMITERS)
+    return (dialect and dialect.delimiter) or "\t"  # a single column has none
 
 
 def _row(number: int, cells: list[str]) -> Row:

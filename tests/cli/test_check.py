@@ -1,0 +1,164 @@
+"""`check`, on fits that R's glmnet made (see files/make.R)."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+CHECK = "check data.csv --response y --json --fit"
+CASES = "check cases.csv --response status --json --fit"
+
+
+@pytest.fixture
+def fit(run):
+    """glmnet's lasso fit at 0.25, with its intercept first."""
+    return pd.read_csv("one.csv", index_col=0)["s0"].rename_axis(None)
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.name for path in Path(__file__).with_name("files").glob("one*"))
+)
+def test_one_fit_as_r_saves_it(run, name):
+    right, wrong = (run(f"{CHECK} {name} --lambda {lam}") for lam in (0.25, 0.5))
+    assert (right.status, right.json["optimal"], right.json["causes"]) == (0, True, [])
+    assert (wrong.status, wrong.json["optimal"], wrong.json["causes"]) == (1, False, ["lambda"])
+    assert wrong.json["implied_lam"] == pytest.approx(0.25)
+
+
+def write(text):
+    Path("b.csv").write_text(text, encoding="utf-8")
+
+
+SAVERS = {
+    "series": lambda b: b.to_csv("b.csv"),
+    "unnamed series": lambda b: b.rename(None).to_csv("b.csv"),
+    "no header": lambda b: b.to_csv("b.csv", header=False),
+    "shuffled and shouted": lambda b: b[::-1].rename(str.upper).to_csv("b.csv", sep="\t"),
+    "statsmodels": lambda b: b.set_axis(["const", "x1", "x2", "x3", "x4"]).to_csv("b.csv"),
+    "numbered": lambda b: b.reset_index(drop=True).rename(None).to_csv("b.csv"),
+    "pandas heading": lambda b: b.rename(None).to_csv("b.csv", index=False),
+    "names last": lambda b: pd.DataFrame({"b": b, "term": b.index}).to_csv("b.csv", index=False),
+    "remarks": lambda b: b.to_frame().assign(note="seen").to_csv("b.csv"),
+    "title": lambda b: write("My fit\n\n" + b.to_csv(sep=";", decimal=",")),
+    "column": lambda b: np.savetxt("b.csv", b),
+    "column with a title": lambda b: write("Fit of y, run 2\n" + b.to_csv(index=False)),
+    "column with decimal commas": lambda b: write("".join(f"{v}\n" for v in b).replace(".", ",")),
+    "row": lambda b: np.savetxt("b.csv", [b], delimiter=","),
+    "row with spaces": lambda b: np.savetxt("b.csv", [b], fmt="%26.16e"),
+}
+
+
+@pytest.mark.parametrize("saver", SAVERS)
+def test_one_fit_as_python_and_matlab_save_it(run, fit, saver):
+    SAVERS[saver](fit)
+    assert run(f"{CHECK} b.csv --lambda 0.25").status == 0
+    fit.iloc[0] += 0.1  # so the intercept was read, too
+    SAVERS[saver](fit)
+    assert run(f"{CHECK} b.csv --lambda 0.25").status == 1
+
+
+def test_slopes_alone(run, fit):
+    np.savetxt("b.csv", fit.iloc[1:])
+    assert run(f"{CHECK} b.csv --lambda 0.25").status == 0
+    assert run(f"{CHECK} b.csv --lambda 0.25 --intercept {fit.iloc[0]}").status == 0
+    assert run(f"{CHECK} b.csv --lambda 0.25 --intercept -1e-3").status == 1
+    run(f"{CHECK} one.csv --lambda 0.25 --intercept 1").refused("holds its own")
+
+
+@pytest.mark.parametrize("name", ["path.csv", "path_semicolons.csv"])
+def test_a_path_needs_its_strengths(run, name):
+    run(f"{CHECK} {name}").refused("5 fits", "--lambda")
+    run(f"{CHECK} {name} --lambda 1,0.5").refused("5 fits", "2 values")
+    right = run(f"{CHECK} {name} --lambda path_lambda.csv --standardize")
+    assert (right.status, len(right.json["points"])) == (0, 5)
+    wrong = run(f"{CHECK} {name} --lambda path_lambda.csv")
+    assert (wrong.status, wrong.json["causes"]) == (1, ["standardization"])
+
+
+def test_strengths_in_glmnets_headings(run):
+    assert [point["lam"] for point in run(f"{CHECK} labelled.csv").json["points"]] == [0.5, 0.25]
+    picked = run(f"{CHECK} labelled.csv --lambda 0.25")
+    assert (picked.status, picked.json["lam"]) == (0, 0.25)
+
+
+def test_labels_weights_and_a_mix(run):
+    line = f"{CASES} logistic.csv --family binomial --lambda 0.1,0.02 --l1-ratio 0.5 --standardize"
+    assert run(f"{line} --weights w").status == 0
+    assert run(f"{line} --ignore w").status == 1
+    run(line).refused("no value for 'w'", "--ignore")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda b: b.rename({"age": "ages"}), ["'ages'", "Did you mean 'age'?"]),
+        (lambda b: pd.concat([pd.Series({"sex": 1.0}), b]), ["'sex'"]),
+        (lambda b: b.drop("bmi"), ["no value for 'bmi'"]),
+        (lambda b: pd.concat([b, b[["bmi"]]]), ["'bmi' twice"]),
+        (lambda b: b.mask(b.index == "(Intercept)"), ["row 2", "is empty"]),
+        (lambda b: b.iloc[:3].set_axis(["V1", "V2", "V3"]), ["3 coefficients", "4 predictors"]),
+        (lambda b: pd.DataFrame({"s1": b, "s0": b}), ["out of order"]),
+    ],
+)
+def test_a_table_that_does_not_match_is_refused(run, fit, change, words):
+    change(fit).to_csv("b.csv")
+    run(f"{CHECK} b.csv --lambda 0.25").refused(*words)
+
+
+def test_a_leading_zero_is_not_guessed_at(run, fit):
+    fit.iloc[1:].rename(None).to_csv("b.csv", index=False)
+    run(f"{CHECK} b.csv --lambda 0.25").refused("row 1", "intercept", "pandas")
+
+
+def test_a_predictor_may_be_called_lambda_or_bias(run, fit):
+    names = {"age": "lambda", "bmi": "bias"}
+    pd.read_csv("data.csv", index_col=0).rename(columns=names).to_csv("data.csv")
+    fit.rename(names).to_csv("b.csv")
+    assert run(f"{CHECK} b.csv --lambda 0.25").status == 0
+
+
+def test_the_strength_is_never_assumed(run):
+    run(f"{CHECK} one.csv").refused("pass --lambda")
+    for bad in ["-1", "0,25", "nan", "nowhere.csv"]:
+        run(f"{CHECK} one.csv --lambda {bad}").refused("--lambda")
+
+
+def test_tol(run):
+    assert run(f"{CHECK} one.csv --lambda 0.2501").status == 1
+    assert run(f"{CHECK} one.csv --lambda 0.2501 --tol 1e-2").status == 0
+
+
+def test_an_rds_path_passes_on_its_own_data_only(run):
+    frame = pd.read_csv("data.csv", index_col=0)
+    frame.iloc[:, ::-1].to_csv("data.csv")
+    assert run(f"{CHECK} path.rds").json["optimal"]
+    frame.assign(y=frame["y"] + frame["bmi"]).to_csv("data.csv")
+    assert run(f"{CHECK} path.rds").status == 1
+
+
+def test_what_an_rds_file_lacks_is_asked_for_by_option(run):
+    run(f"{CASES} logistic.rds").refused("Pass --l1-ratio:", "Pass --weights:")
+    assert run(f"{CASES} logistic.rds --weights w --l1-ratio 0.5").status == 0
+    assert run(f"{CASES} logistic.rds --weights w --l1-ratio 0.5 --lambda 0.1").json["lam"] == 0.1
+    run(f"{CHECK} path.rds --no-standardize").refused("--standardize is False", "fitted with True")
+
+
+def test_values_by_name_follow_their_columns_into_an_rds_fit(run):
+    pd.read_csv("data.csv", index_col=0).iloc[:, ::-1].to_csv("data.csv")
+    run(f"{CHECK} cv.rds").refused("Pass --penalty-factor:")
+    assert run(f"{CHECK} cv.rds --penalty-factor age=0 --lambda lambda.1se").status == 0
+    assert run(f"{CHECK} cv.rds --penalty-factor bmi=0 --lambda lambda.1se").status == 1
+
+
+class Trap:
+    def __reduce__(self):
+        return Path.touch, (Path("sprung"),)
+
+
+@pytest.mark.parametrize("name", ["fit.pkl", "fit.csv", "fit.rds"])
+def test_pickles_are_never_loaded(run, name):
+    Path(name).write_bytes(pickle.dumps(Trap()))
+    run(f"{CHECK} {name} --lambda 1").refused(name)
+    assert not Path("sprung").exists()
