@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 Case = Mapping[str, Any]
@@ -33,6 +33,12 @@ class Mistake:
     advice: str
 
 
+Made = frozenset[Mistake]
+"""Mistakes that are made together."""
+
+NONE: Made = frozenset()
+
+
 class Wrong(Exception):
     """A judge's objection, in words for the student, with the mistake if the judge saw it made."""
 
@@ -49,13 +55,13 @@ Judge = Callable[[Attempt], None]
 class Task:
     """A function to call on each of `cases`, smallest first; or, without cases, variables to read.
 
-    Several variables that are judged together are named as "G, a, lam". A mistake is named when
-    its judge, which accepts what that mistake would give, accepts every attempt.
+    Several variables that are judged together are named as "G, a, lam". Each of `suspects` pairs
+    some mistakes with a judge that accepts what they would give, the fewest mistakes first.
     """
 
     name: str
     judge: Judge
-    mistakes: Mapping[Mistake, Judge] = field(default_factory=dict)
+    suspects: Sequence[tuple[Made, Judge]] = ()
     cases: Sequence[Case] = ()
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from glmkkt.display.teaching import show
 from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem
-from glmkkt.teaching.exercise import Attempt, Case, Judge, Mistake, Task, Wrong
+from glmkkt.teaching.exercise import Attempt, Case, Judge, Made, Mistake, Task, Wrong
 
 Formula = Callable[..., Any]
 
@@ -69,25 +69,32 @@ def equals(formula: Formula) -> Judge:
     return judge
 
 
-def _any_of(judge_for: Callable[[Any], Judge], forms: Any) -> Judge:
-    """The judge for a mistake, which may come in a tuple of several forms."""
-    judges = [judge_for(form) for form in (forms if isinstance(forms, tuple) else [forms])]
-
-    def judge(attempt: Attempt) -> None:
-        for other in judges[1:]:
-            with contextlib.suppress(Wrong):
-                return other(attempt)
-        return judges[0](attempt)
-
-    return judge
+def suspects(
+    judge_for: Callable[[Any], Judge], mistakes: Mapping[Mistake, Any] | None
+) -> list[tuple[Made, Judge]]:
+    """A judge for each mistake's result, or for each of a tuple of results that it may have."""
+    return [
+        (frozenset([mistake]), judge_for(form))
+        for mistake, forms in (mistakes or {}).items()
+        for form in (forms if isinstance(forms, tuple) else [forms])
+    ]
 
 
 def function(
-    name: str, formula: Formula, cases: Sequence[Case], mistakes: Mapping[Mistake, Any]
+    name: str,
+    formula: Formula,
+    cases: Sequence[Case],
+    mistakes: Mapping[Mistake, Any] | None = None,
+    slips: Sequence[Mistake] = (),
 ) -> Task:
-    """A function with one right answer. Each mistake comes with the formula that makes it."""
-    judges = {mistake: _any_of(equals, wrong) for mistake, wrong in mistakes.items()}
-    return Task(name, equals(formula), judges, cases)
+    """A function with one right answer.
+
+    Each of `mistakes` comes with a formula that makes it. `slips` are mistakes that `formula`
+    itself makes, in any combination, when it is given them as `made`.
+    """
+    mixes = [frozenset(mix) for k in range(len(slips)) for mix in combinations(slips, k + 1)]
+    together = [(made, equals(partial(formula, made=made))) for made in mixes]
+    return Task(name, equals(formula), suspects(equals, mistakes) + together, cases)
 
 
 def says(answer: Any, rounded: bool = False) -> Judge:
@@ -116,9 +123,7 @@ def says(answer: Any, rounded: bool = False) -> Judge:
 
 def question(name: str, answer: Any, mistakes: Mapping[Mistake, Any] | None = None) -> Task:
     """A variable with one right value. Each mistake comes with the value that it leads to."""
-    roughly = partial(says, rounded=True)
-    judges = {mistake: _any_of(roughly, wrong) for mistake, wrong in (mistakes or {}).items()}
-    return Task(name, says(answer), judges)
+    return Task(name, says(answer), suspects(partial(says, rounded=True), mistakes))
 
 
 def require_optimal(report: Report, subject: str, mistake: Mistake | None = None) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from glmkkt.display.teaching import show
-from glmkkt.teaching.exercise import Attempt, Exercise, Judge, Mistake, Task, Wrong
+from glmkkt.teaching.exercise import NONE, Attempt, Exercise, Judge, Mistake, Task, Wrong
 from glmkkt.teaching.mistakes import OVERWRITING
 from glmkkt.teaching.results import Mark
 
@@ -25,7 +25,7 @@ def mark(exercise: Exercise, attempts: Sequence[Attempt]) -> Mark:
             if wrong := _objection(task.judge, attempt):
                 case = ", ".join(f"{key} = {show(value)}" for key, value in attempt.case.items())
                 message = f"{task.name}({case})\n{wrong}" if case else f"{task.name}: {wrong}"
-                mistake = None if attempt.error else wrong.mistake or _matching_mistake(task, own)
+                mistake = None if attempt.error else wrong.mistake or _diagnose(task, attempt, own)
                 return Mark(exercise, "failed", message, mistake, attempt.printed)
     return Mark(exercise, "passed")
 
@@ -42,10 +42,15 @@ def _objection(judge: Judge, attempt: Attempt) -> Wrong | None:
     return None
 
 
-def _matching_mistake(task: Task, attempts: Sequence[Attempt]) -> Mistake | None:
-    """A mistake that accounts for every answer given, since one alone may be a coincidence."""
+def _diagnose(task: Task, failed: Attempt, attempts: Sequence[Attempt]) -> Mistake | None:
+    """Find mistakes that account for every answer, since a match on one may be a coincidence.
+
+    Of several, name one without which the failing case would have come out differently.
+    """
     answered = [attempt for attempt in attempts if not attempt.error]
-    for mistake, judge in task.mistakes.items():
+    for made, judge in task.suspects:
         if not any(_objection(judge, attempt) for attempt in answered):
-            return mistake
+            fewer = {NONE: task.judge} | dict(reversed(task.suspects))
+            by_name = sorted(made, key=lambda mistake: mistake.name)
+            return max(by_name, key=lambda each: bool(_objection(fewer[made - {each}], failed)))
     return None

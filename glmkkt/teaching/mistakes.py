@@ -76,6 +76,10 @@ THRESHOLD_WITHOUT_STEP = Mistake(
     "not scaling the threshold by the step",
     "A proximal step takes the same fraction of the penalty as it takes of the gradient.",
 )
+RIDGE_IN_THE_PROX = Mistake(
+    "putting the ridge term in the proximal part",
+    "That is a sound method too, but another one. Here the ridge term belongs to the gradient.",
+)
 STEP_TOO_LARGE = Mistake(
     "taking too large a step",
     "With a step of 1/L or less the objective cannot rise. L must cover the steepest direction, "

@@ -47,6 +47,7 @@ LIBRARY = {
     "gk.check(gk.Problem.from_gram(np.eye(len(b)), C + b, l1_ratio=mix), lam, b).residual",
     7: "sweep = lambda X, y, b, lam, mix: gk.solve(gk.Problem(X, y, l1_ratio=mix, "
     "fit_intercept=False), lam, method='cd', start=b, max_iter=1, tol=0).coef",
+    11: "lambda_max = lambda X, y, mix: gk.lambda_max(gk.Problem(X, y, l1_ratio=mix))",
     9: "coordinate_descent = lambda X, y, lam, mix: "
     "gk.solve(gk.Problem(X, y, l1_ratio=mix, fit_intercept=False), lam).coef",
 }

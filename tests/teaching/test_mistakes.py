@@ -59,12 +59,19 @@ MADE = [
     (6, m.NO_ABSOLUTE_VALUE, ("np.abs(z)", "z")),
     (7, m.STALE_RESIDUALS, ("residuals -= (new - b[j]) * column", "pass")),
     (7, m.UNIT_COLUMNS, ("np.mean(column**2)", "1")),
+    (7, m.UNIT_COLUMNS, ("/ (h +", "/ (1 +")),
     (7, m.NO_PARTIAL_RESIDUAL, ("h * b[j] + ", "")),
     (7, m.MIXING_CONVENTIONS, ("np.mean", "np.sum")),
     (7, m.NO_RIDGE_TERM, RIDGE),
     (7, m.WHOLE_LAM, SHARE),
     (7, m.OVERWRITING, ("b.copy()", "b")),
     (8, m.THRESHOLD_WITHOUT_STEP, ("step * lam", "lam")),
+    (
+        8,
+        m.RIDGE_IN_THE_PROX,
+        (RIDGE[0] + " * b", "0"),
+        ("l1_ratio, 0)", "l1_ratio, 0) / (1 + step * lam * (1 - l1_ratio))"),
+    ),
     (8, m.GRADIENT_SIGN, ("-X.T", "X.T")),
     (8, m.MIXING_CONVENTIONS, SUMMED),
     (8, m.NO_RIDGE_TERM, RIDGE),
@@ -128,17 +135,40 @@ MADE = [
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning:submission")
-@pytest.mark.parametrize(("number", "mistake", "change"), MADE)
-def test_a_known_mistake_is_named(tmp_path, number, mistake, change):
-    mark = marked(tmp_path, number, change)
+@pytest.mark.parametrize("row", MADE)
+def test_a_known_mistake_is_named(tmp_path, row):
+    number, mistake, *changes = row
+    mark = marked(tmp_path, number, *changes)
     assert (mark.status, mark.mistake) == ("failed", mistake)
     assert mistake.name in str(mark)
 
 
+@pytest.mark.parametrize(
+    ("number", "in_order"),
+    [
+        (4, [m.EQUALITY_AT_ZERO, m.IGNORING_THE_SIGN, m.NO_RIDGE_TERM]),
+        (7, [m.UNIT_COLUMNS, m.WHOLE_LAM, m.STALE_RESIDUALS]),
+        (11, [m.MIXING_CONVENTIONS, m.NO_ABSOLUTE_VALUE, m.NO_INTERCEPT_FIT]),
+    ],
+)
+def test_several_mistakes_are_named_one_at_a_time_as_their_cases_come_up(
+    tmp_path, number, in_order
+):
+    changes = {mistake: change for row, mistake, change, *_ in MADE if row == number}
+    for k, mistake in enumerate(in_order):
+        assert marked(tmp_path, number, *map(changes.get, in_order[k:])).mistake == mistake
+
+
 def test_every_mistake_is_tried_wherever_it_is_listed():
-    listed = {(e.number, mistake) for e in LADDER for t in e.tasks for mistake in t.mistakes}
-    assert listed <= {(number, mistake) for number, mistake, _ in MADE}
-    assert set(KNOWN) == {mistake for _, mistake, _ in MADE}
+    listed = {
+        (e.number, mistake)
+        for e in LADDER
+        for t in e.tasks
+        for made, _ in t.suspects
+        for mistake in made
+    }
+    assert listed <= {(number, mistake) for number, mistake, *_ in MADE}
+    assert set(KNOWN) == {mistake for _, mistake, *_ in MADE}
 
 
 def test_no_two_mistakes_share_their_words():

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
 from glmkkt.model.arrays import Floats
 from glmkkt.model.penalty import soft_threshold
 from glmkkt.teaching import mistakes as m
-from glmkkt.teaching.exercise import Exercise, Mistake
+from glmkkt.teaching.exercise import NONE, Exercise, Made
 from glmkkt.teaching.judges import function, question
 from glmkkt.teaching.ladder.cases import regressions, table
 from glmkkt.teaching.ladder.counterexamples import example, two_minimizers
@@ -85,14 +83,12 @@ RESIDUAL_CORRELATIONS = Exercise(
                 *regressions(),
             ),
             {
-                m.CORRELATIONS_BEFORE_FITTING: lambda X, y, b: correlations(X, y, 0 * b),
                 m.MIXING_CONVENTIONS: (
-                    lambda X, y, b: correlations(X, y, b) * len(y),
                     lambda X, y, b: correlations(X, y, b) * 2,
                     lambda X, y, b: correlations(X, y, b) / 2,
-                ),
-                m.GRADIENT_SIGN: lambda X, y, b: -correlations(X, y, b),
+                )
             },
+            slips=(m.CORRELATIONS_BEFORE_FITTING, m.MIXING_CONVENTIONS, m.GRADIENT_SIGN),
         )
     ],
     [
@@ -102,25 +98,21 @@ RESIDUAL_CORRELATIONS = Exercise(
 )
 
 
-def _residual(
-    b: Floats, C: Floats, lam: float, l1_ratio: float, slip: Mistake | None = None
-) -> float:
-    """V: the right one, or the one that makes `slip`."""
-    l1, l2, _ = weights(lam, l1_ratio, 1, slip)
-    left = (-C if slip is m.GRADIENT_SIGN else C) - l2 * b
+def _residual(b: Floats, C: Floats, lam: float, l1_ratio: float, made: Made = NONE) -> float:
+    l1, l2 = weights(lam, l1_ratio, made)
+    left = (-C if m.GRADIENT_SIGN in made else C) - l2 * b
+    signs = np.where((left if m.IGNORING_THE_SIGN in made else b) < 0, -1, 1)
     inside = np.abs(soft_threshold(left, l1))
-    at_zero = np.abs(np.abs(left) - l1) if slip is m.EQUALITY_AT_ZERO else inside
-    off_zero = inside if slip is m.INEQUALITY_OFF_ZERO else np.abs(left - l1 * np.sign(b))
+    at_zero = np.abs(np.abs(left) - l1) if m.EQUALITY_AT_ZERO in made else inside
+    off_zero = inside if m.INEQUALITY_OFF_ZERO in made else np.abs(left - l1 * signs)
     return float(np.where(b == 0, at_zero, off_zero).max())
 
 
-def _signless(b: Floats, C: Floats, lam: float, l1_ratio: float, either: bool) -> float:
-    """V if an active C had to match +lam, or `either` of +lam and -lam, whatever b's sign."""
-    left = C - lam * (1 - l1_ratio) * b
-    return _residual(np.abs(b), np.abs(left) if either else left, lam * l1_ratio, 1)
+def _always_plus(b: Floats, C: Floats, lam: float, l1_ratio: float) -> float:
+    """V, if every active coefficient were held to the condition for a positive one."""
+    l1, l2 = weights(lam, l1_ratio, NONE)
+    return _residual(np.abs(b), C - l2 * b, l1, 1)
 
-
-SLIPS = (m.EQUALITY_AT_ZERO, m.INEQUALITY_OFF_ZERO, m.GRADIENT_SIGN, m.NO_RIDGE_TERM, m.WHOLE_LAM)
 
 KKT_RESIDUAL = Exercise(
     "04_kkt_residual",
@@ -144,10 +136,15 @@ KKT_RESIDUAL = Exercise(
                 ([1, 0, -2], [0.75, 1.5, -1], 1.0, 1.0),
                 *((b, correlations(X, y, b), 2.0, 0.25) for X, y, b in regressions()),
             ),
-            {
-                **{slip: partial(_residual, slip=slip) for slip in SLIPS},
-                m.IGNORING_THE_SIGN: tuple(partial(_signless, either=e) for e in (True, False)),
-            },
+            {m.IGNORING_THE_SIGN: _always_plus},
+            slips=(
+                m.EQUALITY_AT_ZERO,
+                m.IGNORING_THE_SIGN,
+                m.INEQUALITY_OFF_ZERO,
+                m.GRADIENT_SIGN,
+                m.NO_RIDGE_TERM,
+                m.WHOLE_LAM,
+            ),
         )
     ],
     [

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+from operator import ge, gt, le, lt
+
 import numpy as np
 
-from glmkkt.checks.lambda_max import lambda_max
 from glmkkt.model.arrays import Floats
-from glmkkt.model.problem import Problem
 from glmkkt.teaching import mistakes as m
-from glmkkt.teaching.exercise import Exercise
-from glmkkt.teaching.judges import function, least_squares, question
+from glmkkt.teaching.exercise import NONE, Exercise, Made
+from glmkkt.teaching.judges import function, question
 from glmkkt.teaching.ladder.cases import penalized, table
 from glmkkt.teaching.ladder.counterexamples import example, variable_leaves
+from glmkkt.teaching.ladder.solvers import divisor, magnitude, weights
 
 LAMBDA_MAX_BY_HAND = Exercise(
     "10_lambda_max_by_hand",
@@ -35,8 +38,10 @@ LAMBDA_MAX_BY_HAND = Exercise(
 )
 
 
-def _threshold(X: Floats, y: Floats, l1_ratio: float) -> float:
-    return lambda_max(Problem(X, y, l1_ratio=l1_ratio))
+def _threshold(X: Floats, y: Floats, l1_ratio: float, made: Made = NONE) -> float:
+    residuals = y if m.NO_INTERCEPT_FIT in made else y - y.mean()
+    largest = magnitude(X.T @ residuals, made).max() / divisor(X, made)
+    return float(largest / weights(1, l1_ratio, made)[0])
 
 
 LAMBDA_MAX = Exercise(
@@ -55,15 +60,8 @@ LAMBDA_MAX = Exercise(
                 ([[1, 0], [0, 3], [0, 1], [1, 0]], [1, 0, 0, 0], 1.0),
                 *((X, y, l1_ratio) for X, y, _, _, l1_ratio in penalized()),
             ),
-            {
-                m.MIXING_CONVENTIONS: lambda X, y, mix: len(y) * _threshold(X, y, mix),
-                m.WHOLE_LAM: (
-                    lambda X, y, mix: _threshold(X, y, 1),
-                    lambda X, y, mix: _threshold(X, y, 1) * mix,
-                ),
-                m.NO_INTERCEPT_FIT: lambda X, y, mix: lambda_max(least_squares(X, y, mix)),
-                m.NO_ABSOLUTE_VALUE: lambda X, y, mix: max(X.T @ (y - y.mean())) / len(y) / mix,
-            },
+            {m.WHOLE_LAM: lambda X, y, l1_ratio: _threshold(X, y, 1) * l1_ratio},
+            slips=(m.MIXING_CONVENTIONS, m.WHOLE_LAM, m.NO_INTERCEPT_FIT, m.NO_ABSOLUTE_VALUE),
         )
     ],
     [
@@ -73,9 +71,11 @@ LAMBDA_MAX = Exercise(
 )
 
 
-def _grid(top: float, n: int, p: int, size: int) -> Floats:
-    return np.geomspace(top, top * (1e-2 if p > n else 1e-4), size)
+def _grid(top: float, n: int, p: int, size: int, wide: Callable[[int, int], bool] = gt) -> Floats:
+    return np.geomspace(top, top * (1e-2 if wide(p, n) else 1e-4), size)
 
+
+WRONG_RULES = (ge, lt, le, lambda p, n: True, lambda p, n: False)
 
 LAMBDA_GRID = Exercise(
     "12_lambda_grid",
@@ -95,10 +95,7 @@ LAMBDA_GRID = Exercise(
                 ),
                 m.RISING_GRID: lambda *case: _grid(*case)[::-1],
                 m.SHORT_GRID: lambda top, n, p, size: _grid(top, n, p, size + 1)[:-1],
-                m.WRONG_DEPTH: (
-                    lambda top, n, p, size: _grid(top, 0, 1, size),
-                    lambda top, n, p, size: _grid(top, 1, 0, size),
-                ),
+                m.WRONG_DEPTH: tuple(partial(_grid, wide=rule) for rule in WRONG_RULES),
             },
         )
     ],

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
 from glmkkt.checks.kkt import check
@@ -12,55 +10,66 @@ from glmkkt.model.arrays import Floats
 from glmkkt.model.penalty import soft_threshold
 from glmkkt.model.problem import Problem
 from glmkkt.teaching import mistakes as m
-from glmkkt.teaching.exercise import Exercise, Mistake, Task
-from glmkkt.teaching.judges import function, minimizes
+from glmkkt.teaching.exercise import NONE, Exercise, Made, Task
+from glmkkt.teaching.judges import function, minimizes, suspects
 from glmkkt.teaching.ladder.cases import fitting_cases, penalized, table
 
 
-def correlations(X: Floats, y: Floats, b: Floats) -> Floats:
-    return X.T @ (y - X @ b) / len(y)
+def correlations(X: Floats, y: Floats, b: Floats, made: Made = NONE) -> Floats:
+    """C. Like every formula that takes `made`, it is right unless it is given mistakes to make."""
+    residuals = y if m.CORRELATIONS_BEFORE_FITTING in made else y - X @ b
+    sign = -1 if m.GRADIENT_SIGN in made else 1
+    return sign * X.T @ residuals / divisor(X, made)
+
+
+def divisor(X: Floats, made: Made) -> int:
+    return 1 if m.MIXING_CONVENTIONS in made else len(X)
+
+
+def magnitude(C: Floats, made: Made) -> Floats:
+    return C if m.NO_ABSOLUTE_VALUE in made else np.abs(C)
 
 
 def objective_change(before: float, after: float) -> float:
     return abs(after - before) / max(1, abs(before))
 
 
-def weights(lam: float, l1_ratio: float, n: int, slip: Mistake | None) -> tuple[float, float, int]:
-    """The L1 weight, the ridge weight and the loss's multiplier, as `slip` has them."""
-    return (
-        lam if slip is m.WHOLE_LAM else lam * l1_ratio,
-        0 if slip is m.NO_RIDGE_TERM else lam * (1 - l1_ratio),
-        n if slip is m.MIXING_CONVENTIONS else 1,
-    )
+def weights(lam: float, l1_ratio: float, made: Made) -> tuple[float, float]:
+    """The L1 weight and the ridge weight."""
+    l1 = lam if m.WHOLE_LAM in made else lam * l1_ratio
+    return l1, 0 if m.NO_RIDGE_TERM in made else lam * (1 - l1_ratio)
 
 
 def sweep(
-    X: Floats, y: Floats, start: Floats, lam: float, l1_ratio: float, slip: Mistake | None = None
+    X: Floats, y: Floats, start: Floats, lam: float, l1_ratio: float, made: Made = NONE
 ) -> Floats:
-    """One sweep of coordinate descent: the right one, or the one that makes `slip`."""
-    b, (l1, l2, scale) = start.copy(), weights(lam, l1_ratio, len(y), slip)
+    b, (l1, l2) = start.copy(), weights(lam, l1_ratio, made)
     for j, column in enumerate(X.T):
-        h = 1 if slip is m.UNIT_COLUMNS else scale * np.mean(column**2)
-        C = scale * correlations(X, y, start if slip is m.STALE_RESIDUALS else b)[j]
-        own = 0 if slip is m.NO_PARTIAL_RESIDUAL else h * b[j]
-        b[j] = soft_threshold(own + C, l1) / (h + l2)
+        h = column @ column / divisor(X, made)
+        C = correlations(X, y, start if m.STALE_RESIDUALS in made else b, made)[j]
+        own = 0 if m.NO_PARTIAL_RESIDUAL in made else h * b[j]
+        b[j] = soft_threshold(own + C, l1) / ((1 if m.UNIT_COLUMNS in made else h) + l2)
+    return b
+
+
+def _sweep_with_unit_curvature(
+    X: Floats, y: Floats, start: Floats, lam: float, l1_ratio: float
+) -> Floats:
+    b, (l1, l2) = start.copy(), weights(lam, l1_ratio, NONE)
+    for j in range(len(b)):
+        b[j] = soft_threshold(b[j] + correlations(X, y, b)[j], l1) / (1 + l2)
     return b
 
 
 def proximal_step(
-    X: Floats,
-    y: Floats,
-    b: Floats,
-    lam: float,
-    l1_ratio: float,
-    step: float,
-    slip: Mistake | None = None,
+    X: Floats, y: Floats, b: Floats, lam: float, l1_ratio: float, step: float, made: Made = NONE
 ) -> Floats:
-    """One step of proximal gradient: the right one, or the one that makes `slip`."""
-    l1, l2, scale = weights(lam, l1_ratio, len(y), slip)
-    C = scale * correlations(X, y, b) * (-1 if slip is m.GRADIENT_SIGN else 1)
-    threshold = l1 if slip is m.THRESHOLD_WITHOUT_STEP else step * l1
-    return soft_threshold(b + step * (C - l2 * b), threshold)
+    l1, l2 = weights(lam, l1_ratio, made)
+    z = b + step * correlations(X, y, b, made)
+    threshold = l1 if m.THRESHOLD_WITHOUT_STEP in made else step * l1
+    if m.RIDGE_IN_THE_PROX in made:
+        return soft_threshold(z, threshold) / (1 + step * l2)
+    return soft_threshold(z - step * l2 * b, threshold)
 
 
 def step_change(problem: Problem, lam: float, b: Floats) -> tuple[float, Report]:
@@ -120,10 +129,8 @@ COORDINATE_SWEEP = Exercise(
             "sweep",
             sweep,
             table("X, y, b, lam, l1_ratio", *STARTS),
-            {
-                slip: partial(sweep, slip=slip)
-                for slip in (*SLIPS, m.STALE_RESIDUALS, m.UNIT_COLUMNS, m.NO_PARTIAL_RESIDUAL)
-            },
+            {m.UNIT_COLUMNS: _sweep_with_unit_curvature},
+            slips=(*SLIPS, m.STALE_RESIDUALS, m.UNIT_COLUMNS, m.NO_PARTIAL_RESIDUAL),
         )
     ],
     [
@@ -146,10 +153,7 @@ PROXIMAL_STEP = Exercise(
                 "X, y, b, lam, l1_ratio, step",
                 *((*start, 0.25 / (1 + k % 2)) for k, start in enumerate(STARTS)),
             ),
-            {
-                slip: partial(proximal_step, slip=slip)
-                for slip in (*SLIPS, m.GRADIENT_SIGN, m.THRESHOLD_WITHOUT_STEP)
-            },
+            slips=(*SLIPS, m.GRADIENT_SIGN, m.THRESHOLD_WITHOUT_STEP, m.RIDGE_IN_THE_PROX),
         )
     ],
     [
@@ -166,10 +170,13 @@ REPAIR_COORDINATE_DESCENT = Exercise(
         Task(
             "coordinate_descent",
             minimizes(lambda n, lam, l1_ratio: (lam, l1_ratio)),
-            {
-                m.MIXING_CONVENTIONS: minimizes(lambda n, lam, l1_ratio: (lam / n, l1_ratio)),
-                m.NO_RIDGE_TERM: minimizes(lambda n, lam, l1_ratio: (lam * l1_ratio, 1)),
-            },
+            suspects(
+                minimizes,
+                {
+                    m.MIXING_CONVENTIONS: lambda n, lam, l1_ratio: (lam / n, l1_ratio),
+                    m.NO_RIDGE_TERM: lambda n, lam, l1_ratio: (lam * l1_ratio, 1),
+                },
+            ),
             fitting_cases(),
         )
     ],

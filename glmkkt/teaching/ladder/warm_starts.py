@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,10 @@ from glmkkt.checks.kkt import check_path
 from glmkkt.display.teaching import show
 from glmkkt.model.arrays import Floats, Mask
 from glmkkt.teaching import mistakes as m
-from glmkkt.teaching.exercise import Attempt, Case, Exercise, Mistake, Task, Wrong
+from glmkkt.teaching.exercise import NONE, Attempt, Case, Exercise, Made, Task, Wrong
 from glmkkt.teaching.judges import function, least_squares, numbers, require_optimal
 from glmkkt.teaching.ladder.cases import regressions, table
-from glmkkt.teaching.ladder.solvers import correlations
+from glmkkt.teaching.ladder.solvers import correlations, magnitude, weights
 from glmkkt.teaching.lent_solver import LentSolver
 
 
@@ -23,12 +22,12 @@ def _curvatures(X: Floats) -> Floats:
 
 
 def _bound(
-    b: Floats, lam: float, next_lam: float, l1_ratio: float, mu: float, slip: Mistake | None = None
+    b: Floats, lam: float, next_lam: float, l1_ratio: float, mu: float, made: Made = NONE
 ) -> float:
-    signs = len(b) if slip is m.WRONG_NORM else np.sqrt(len(b))
+    signs = len(b) if m.WRONG_NORM in made else np.sqrt(len(b))
     tilt = (lam - next_lam) * (l1_ratio * signs + (1 - l1_ratio) * np.linalg.norm(b))
-    ridge = (lam if slip is m.WRONG_LAM_IN_BOUND else next_lam) * (1 - l1_ratio)
-    return float(tilt / (mu + (0 if slip is m.NO_RIDGE_TERM else ridge)))
+    ridge = (lam if m.WRONG_LAM_IN_BOUND in made else next_lam) * (1 - l1_ratio)
+    return float(tilt / (mu + (0 if m.NO_RIDGE_TERM in made else ridge)))
 
 
 WARM_START_BOUND = Exercise(
@@ -62,10 +61,7 @@ WARM_START_BOUND = Exercise(
                 ([3, 0, -4, 0], 2.0, 1.0, 0.5, 0.5),
                 *((b, 0.7, 0.6, 0.25, 0.3) for _, _, b in regressions()),
             ),
-            {
-                slip: partial(_bound, slip=slip)
-                for slip in (m.WRONG_NORM, m.WRONG_LAM_IN_BOUND, m.NO_RIDGE_TERM)
-            },
+            slips=(m.WRONG_NORM, m.WRONG_LAM_IN_BOUND, m.NO_RIDGE_TERM),
         ),
     ],
     [
@@ -78,8 +74,11 @@ WARM_START_BOUND = Exercise(
 )
 
 
-def _keep(b: Floats, C: Floats, lam: float, next_lam: float, l1_ratio: float) -> Mask:
-    return (b != 0) | (np.abs(C) >= l1_ratio * (2 * next_lam - lam))
+def _keep(
+    b: Floats, C: Floats, lam: float, next_lam: float, l1_ratio: float, made: Made = NONE
+) -> Mask:
+    cut = next_lam if m.NO_MARGIN in made else 2 * next_lam - lam
+    return (b != 0) | (magnitude(C, made) >= weights(cut, l1_ratio, made)[0])
 
 
 STRONG_RULE = Exercise(
@@ -99,13 +98,7 @@ STRONG_RULE = Exercise(
                 ([-1, 0, 0], [-4, 0, -0.5], 4.0, 1.0, 1.0),
                 ([0, 2, 0, 0, 0], [0.25, 3.5, -0.375, -0.5, 0.125], 2.0, 1.75, 0.25),
             ),
-            {
-                m.NO_MARGIN: lambda b, C, lam, to, mix: _keep(b, C, to, to, mix),
-                m.NO_ABSOLUTE_VALUE: lambda b, C, lam, to, mix: (
-                    (b != 0) | (mix * (2 * to - lam) <= C)
-                ),
-                m.WHOLE_LAM: lambda b, C, lam, to, mix: _keep(b, C, lam, to, 1),
-            },
+            slips=(m.NO_MARGIN, m.NO_ABSOLUTE_VALUE, m.WHOLE_LAM),
         )
     ],
     [
