@@ -72,7 +72,7 @@ class Detective:
         if origin and origin.same_data and not origin.stated and not impact.infeasible:
             return [Account(looseness="records")]
 
-        search = Search(fit, self.variants)
+        search = Search(fit, self.variants, origin.recorded if origin else frozenset())
         if conventions := self._recall(search) or self._search(search):
             return [_with_rounding(one, search, rounding) for one in conventions]
         if rounding and (account := _as_rounded(impact, search, rounding)):

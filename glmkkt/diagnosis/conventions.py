@@ -25,7 +25,7 @@ MOST_CAUSES = 3
 def price(n_causes: Any, n_fitted: Any, spare: Any) -> Any:
     """What a misfit is multiplied by. The fewer spare equations there are, the likelier luck is."""
     root = 1 / np.maximum(spare, 1)
-    return np.maximum(2.5, 40**root) ** n_causes * np.maximum(3.0, 20**root) ** n_fitted
+    return np.maximum(2.5, 200**root) ** n_causes * np.maximum(3.0, 20**root) ** n_fitted
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 from glmkkt.checks.report import Report
 from glmkkt.model.arrays import Floats, Indices
 
-MOST_COLUMNS = 300
+MOST_COLUMNS = 250
 
 
 def chance_of_flatness(fit: Report, penalty_known: bool) -> float:
@@ -32,16 +32,18 @@ def chance_of_flatness(fit: Report, penalty_known: bool) -> float:
     for metric in [np.eye(len(g)), *([to_raw.T @ to_raw] if penalty_known else [])]:
         ratio = (g @ metric @ g) / (g @ (g / values))
         form = sd[:, None] * (np.diag(ratio / values) - metric) * sd
-        if np.isfinite(form).all():
+        if np.isfinite(form).all() and form.trace() < 0:  # otherwise the ratio is not even small
             chance = min(chance, _chance_positive(np.linalg.eigvalsh(form)))
     return chance
 
 
 def _movable(fit: Report, pulls: Floats) -> Indices:
-    """The columns that a solver would still be working on, thinned if they are very many."""
+    """The columns that a solver would still be working on: nonzeros, then the worst zeros."""
     inside = (fit.coef != 0) & (fit.penalty.lower < fit.coef) & (fit.coef < fit.penalty.upper)
-    columns = np.flatnonzero((inside | (pulls != 0)) & (fit.problem.loss.spread > 0))
-    return columns[:: 1 + len(columns) // MOST_COLUMNS]
+    spread = fit.problem.loss.spread
+    columns = np.flatnonzero((inside | (pulls != 0)) & (spread > 0))
+    order = np.lexsort((-np.abs(pulls[columns]) / spread[columns], ~inside[columns]))
+    return np.sort(columns[order[: min(MOST_COLUMNS, 2 * inside.sum() + 5)]])
 
 
 def _quadratic(fit: Report) -> tuple[Floats, Floats, Floats]:

@@ -41,9 +41,10 @@ def sign_of_looseness(impact: Impact, search: Search, origin: Origin | None) -> 
             return "records"
     stated = search.stated
     known = (origin is not None and not origin.stated) or stated.misfit <= stated.allowance
-    if chance_of_flatness(fit, known) <= (0.02 if limited else 1e-3):
-        return "flat"
-    return None
+    chance = chance_of_flatness(fit, known)
+    if origin and origin.unfinished and chance <= 0.5:
+        return "records"
+    return "flat" if chance <= (0.005 if limited else 0.001) else None
 
 
 def is_negligible(search: Search) -> bool:
@@ -59,12 +60,17 @@ def _zeros_hold_it_back(search: Search) -> bool:
 
 
 def _ends_a_sweep(fit: Report, active: Indices) -> bool:
-    """Whether one condition holds to rounding while the rest fail, as after a coordinate update."""
-    active = active[~fit.penalty.unpenalized[active]]
-    misses = np.abs(fit.penalty.pull(fit.coef, fit.centered_correlations))[active]
-    misses /= fit.problem.loss.spread[active]
+    """Whether the last coordinate updated meets its condition, and has upset the earlier ones."""
+    loss, active = fit.problem.loss, active[~fit.penalty.unpenalized[active]]
     if len(active) < 2:
         return False
-    exact = misses <= 1e-6 * np.median(misses)
-    failing = np.median(misses) > fit.tol * fit.scale / 10
-    return bool(failing and (exact.sum() == 1 or exact[-1]))
+    pulls = fit.penalty[active].pull(fit.coef[active], fit.centered_correlations[active])
+    misses = np.abs(pulls) / loss.spread[active]
+    exact = misses <= 1e-6 * (typical := np.median(misses))
+    in_any_order = exact.sum() == 1 and len(active) >= 4
+    if not (typical > fit.tol * fit.scale / 10 and (exact[-1] or in_any_order)):
+        return False
+    # Orthogonal columns cannot upset one another.
+    local = loss.restrict(np.sort(active[[misses.argmax(), np.flatnonzero(exact)[-1]]]), fit.coef)
+    u, v = local.root(local.pack(fit.coef, fit.intercept)).T[-2:]
+    return bool(abs(u @ v) > 1e-9 * np.linalg.norm(u) * np.linalg.norm(v))

@@ -28,3 +28,15 @@ class Origin:
     """Our lam at which the fit is known to have been computed, if it is not the one checked."""
     iterations: int | None = None
     """How many passes the solver made, if it hit its limit. After a few, any error is plausible."""
+    unfinished: bool = False
+    """Whether the library's own records prove that the solver cannot have arrived."""
+
+    @property
+    def recorded(self) -> frozenset[str]:
+        """The causes that are unlikely, because the fit itself remembers the setting."""
+        causes = {
+            "lam": {"lambda"},
+            "l1_ratio": {"l1_ratio", "response_scaling"},
+            "fit_intercept": {"no_intercept", "penalized_intercept"},
+        }
+        return frozenset().union(*(causes[name] for name in causes.keys() - self.stated))

@@ -15,12 +15,14 @@ from glmkkt.model.arrays import Indices
 
 TIE = 1.25
 """Conventions whose scores are within this factor cannot be told apart."""
+DECISIVE = 20
 
 
 class Search:
-    """Tests conventions on one fit."""
+    """Tests conventions on one fit. One with an `unlikely` cause must fit very much better."""
 
-    def __init__(self, fit: Report, variants: Variants) -> None:
+    def __init__(self, fit: Report, variants: Variants, unlikely: frozenset[str]) -> None:
+        self.unlikely = unlikely
         self.fit, self.variants, self.viewer = fit, variants, Viewer(fit, variants)
         self.floor = min(fit.tol, 1e-6) * min(fit.scale, fit.problem.loss.sigma) / 4 + fit.floor
 
@@ -72,6 +74,8 @@ class Search:
     def _convinces(self, one: Convention) -> bool:
         """Whether it is worth its price, and leaves no more than a solver might."""
         stated = self.stated
+        if one.causes & self.unlikely and stated.misfit < DECISIVE * one.misfit:
+            return False
         # Explaining means meeting the equations better, and not merely excusing the zeros.
         refit_of_none = one.rule.factor == "refit" and not self.fit.lam
         if not (one.score < stated.score and (refit_of_none or self._is_closer(one))):
