@@ -8,7 +8,7 @@ import numpy as np
 
 from glmkkt.diagnosis.conventions import Convention
 from glmkkt.diagnosis.impact import Impact
-from glmkkt.diagnosis.looseness import is_negligible, sign_of_looseness
+from glmkkt.diagnosis.looseness import is_negligible, is_on_record, sign_of_looseness
 from glmkkt.diagnosis.origin import Origin
 from glmkkt.diagnosis.readings import Reading, Variants
 from glmkkt.diagnosis.rounding import Grid, Rounding
@@ -69,11 +69,15 @@ class Detective:
         rounding = Rounding.of(fit)
         if rounding and rounding.fine and rounding.gives(impact, 0.51):
             return [Account(grid=rounding.grid)]
-        if origin and origin.same_data and not origin.stated and not impact.infeasible:
+        if is_on_record(impact, origin):
             return [Account(looseness="records")]
 
         search = Search(fit, self.variants, origin.recorded if origin else frozenset())
         if conventions := self._recall(search) or self._search(search):
+            # Stopping early shrinks a fit much as a ridge term does. The library knows which it was.
+            doubted = origin and origin.evidence and conventions[0].causes & origin.recorded
+            if doubted and (sign := sign_of_looseness(impact, search, origin)):
+                return [Account(looseness=sign)]
             return [_with_rounding(one, search, rounding) for one in conventions]
         if rounding and (account := _as_rounded(impact, search, rounding)):
             return [account]

@@ -41,10 +41,22 @@ def sign_of_looseness(impact: Impact, search: Search, origin: Origin | None) -> 
             return "records"
     stated = search.stated
     known = (origin is not None and not origin.stated) or stated.misfit <= stated.allowance
-    chance = chance_of_flatness(fit, known)
-    if origin and origin.unfinished and chance <= 0.5:
-        return "records"
-    return "flat" if chance <= (0.005 if limited else 0.001) else None
+    flat = chance_of_flatness(fit, known) <= (0.005 if limited else 0.001)
+    return "flat" if flat else None
+
+
+def is_on_record(impact: Impact, origin: Origin | None) -> bool:
+    """Whether the library's records leave stopping early as the only explanation."""
+    if not origin or origin.same_data is False or impact.infeasible:
+        return False
+    if origin.same_data and not origin.stated:
+        return True
+    if not origin.unfinished:
+        return False
+    # A run from zero that is cut short falls short. Slopes that overshoot came from other data.
+    fit = impact.fit
+    whole, half = (fit.problem.objective(fit.lam, share * fit.coef) for share in (1, 0.5))
+    return whole <= half
 
 
 def is_negligible(search: Search) -> bool:
