@@ -24,6 +24,8 @@ MARGIN = 10
 """How many times further than proximal gradient a correct solver may be."""
 ABSOLUTE, RELATIVE, OBJECTIVE = 1e-8, 1e-9, 1e-12
 """The loosest rules that count as tight: on a step or gradient, and on relative changes."""
+FIRST_STEP = 0.25
+"""No rule on steps excuses more than this, since it acts only after a step has been taken."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Allowance:
     case: Case
     rescales: bool = False
     """Whether the solver has shown that the units of the columns do not slow it down."""
+    steps: int = STEPS
 
     @cached_property
     def _columns(self) -> Floats:
@@ -57,7 +60,7 @@ class Allowance:
         x = np.zeros(len(units))
         C = means @ family.residual(y, A @ x)
         with np.errstate(all="ignore"):
-            for _ in range(STEPS):
+            for _ in range(self.steps):
                 z = L * x + C
                 step = (z - clip(z, -l1, l1)) / (L + l2) - x
                 after, size = means @ family.residual(y, A @ (x + step)), step @ step
@@ -75,7 +78,7 @@ class Allowance:
         """What an iteration limit can leave."""
         reached, L = self._run
         # A method with a step or a weight fixed at 1, such as ADMM, gains 1/L an iteration.
-        fixed = 0.0 if self.rescales else np.exp(-STEPS / L)
+        fixed = 0.0 if self.rescales else np.exp(-self.steps / L)
         return float(MARGIN * max(reached.relative_residual, fixed))
 
     @cached_property
@@ -91,9 +94,16 @@ class Allowance:
         fall = OBJECTIVE * reached.objective
         if not problem.family.quadratic:  # a line search cannot see below the rounding of y eta
             fall += 1e-15 * np.mean(np.abs(self.case.y * (self._columns @ fit)))
-        gradient = np.maximum(units * max(L * step, np.sqrt(2 * L * fall)), ABSOLUTE)
-        return float(2 * np.max(gradient / spread) / reached.scale)
+        by_step = 2 * max(L * step, np.sqrt(2 * L * fall)) * np.max(units / spread) / reached.scale
+        if self.rescales and problem.family.quadratic:
+            by_step = min(by_step, FIRST_STEP)
+        return float(max(by_step, 2 * ABSOLUTE / spread.min() / reached.scale))
 
     def covers(self, relative_residual: float) -> bool:
         """Whether a correct solver could be this far from optimal."""
         return relative_residual <= self.slowness + self.stopping
+
+
+def is_quick(case: Case) -> bool:
+    """Whether even the plainest method solves this case with most of its steps to spare."""
+    return Allowance(case, steps=STEPS // 4).slowness < 1e-7

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from glmkkt.checks.kkt import check
+from glmkkt.diagnosis.explain import explain
 from glmkkt.model import inputs
 from glmkkt.model.problem import Problem, require_problem
 
@@ -28,7 +29,8 @@ def assert_optimal(
     if complaint := not_finite(inputs.by_name("coef", coef, problem.names), intercept):
         raise AssertionError(f"NOT OPTIMAL: {complaint}")
     if not (report := check(problem, lam, coef, intercept, tol=tol)):
-        raise AssertionError(str(report))
+        audit = explain(problem, lam, coef, intercept, tol=tol)
+        raise AssertionError("\n".join([str(report), *audit.clues]))
 
 
 def not_finite(coef: Any, intercept: Any) -> str | None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, settings
 from hypothesis import seed as seeded
@@ -12,13 +12,16 @@ from glmkkt.display.conformance import failure_message, summarize_conformance
 from glmkkt.display.summary import Displayed, Summary
 from glmkkt.model import inputs
 from glmkkt.testing import catalog
-from glmkkt.testing.allowance import Allowance
+from glmkkt.testing.allowance import is_quick
 from glmkkt.testing.case import Case, Scope
 from glmkkt.testing.recipes import Recipe
 from glmkkt.testing.reproduction import reproduction
 from glmkkt.testing.shrink import shrink
 from glmkkt.testing.strategies import recipes
 from glmkkt.testing.trial import Examiner, Fault, Solver
+
+CLOSE = 0.05
+"""A relative residual that a method slowed by the units of the columns does not reach."""
 
 
 class SolverFailure(AssertionError):
@@ -55,7 +58,7 @@ def check_solver(
     fit_intercept: bool = True,
     standardized: bool = False,
     tol: float = 1e-5,
-    max_examples: int = 40,
+    max_examples: int = 80,
     seed: int = 0,
 ) -> Conformance:
     """Search for an input on which `solver(X, y, lam, l1_ratio) -> (coef, intercept)` is wrong.
@@ -79,38 +82,52 @@ def check_solver(
         kind = type(solver).__name__
         raise TypeError(f"solver is a {kind}, but it must be a function of (X, y, lam, l1_ratio).")
     scope = Scope(family, lasso_only, fit_intercept, standardized)
-    examiner = Examiner(solver, inputs.number("tol", tol, 0))
+    exam = _Exam(Examiner(solver, inputs.number("tol", tol, 0)), scope)
     drawn = _drawn(
         scope, inputs.count("max_examples", max_examples, 0), inputs.count("seed", seed, 0)
     )
-    n_cases, excused = 0, []
+    exam.sit(catalog.EVERY_FAMILY, catalog.BY_FAMILY[family], {"a random mix of traits": drawn})
+    if not standardized and exam.gets_close(catalog.PROBES):
+        exam.examiner = replace(exam.examiner, rescales=True)
+        exam.sit(catalog.UNITS, catalog.UNITS_BY_FAMILY[family])
+    examiner = exam.examiner
+    return Conformance(scope, examiner.tol, exam.n_cases, tuple(exam.excused), examiner.rescales)
 
-    def solves(name: str, case: Case) -> bool:
+
+@dataclass
+class _Exam:
+    """One solver's way through the cases. It ends at the first fault."""
+
+    examiner: Examiner
+    scope: Scope
+    n_cases: int = 0
+    excused: list[str] = field(default_factory=list)
+
+    def sit(self, *groups: Mapping[str, Iterable[Recipe]]) -> None:
         __tracebackhide__ = True
-        nonlocal n_cases
-        n_cases += 1
-        if fault := examiner.attempt(case):
-            if not examiner.excuses(fault):
-                fault = shrink(examiner, fault)
-                raise _failure(examiner, fault, name) from fault.error
-            excused.append(name)
-        return not fault
+        for group in groups:
+            for name, members in group.items():
+                for recipe in members:
+                    self.miss(name, recipe)
 
-    for name, recipe in catalog.TAME + catalog.BY_FAMILY[family]:
-        solves(name, recipe.build(scope))
-    for case in drawn:
-        solves("a random mixture of traits", case)
-    for name, recipe in catalog.STEEP[family]:
-        solves(name, recipe.build(scope))
-    name, recipe = catalog.PROBE
-    if not standardized and solves(name, recipe.build(scope)):
-        examiner = replace(examiner, rescales=True)
-        for name, recipe in catalog.UNITS:
-            solves(name, recipe.build(scope))
-    return Conformance(scope, examiner.tol, n_cases, tuple(excused), examiner.rescales)
+    def gets_close(self, group: catalog.Group) -> bool:
+        __tracebackhide__ = True
+        return all(self.miss(name, recipe) <= CLOSE for name, (recipe,) in group.items())
+
+    def miss(self, name: str, recipe: Recipe) -> float:
+        """How far the solver is from optimal: 0 if it passes. A fault raises."""
+        __tracebackhide__ = True
+        self.n_cases += 1
+        if (fault := self.examiner.attempt(recipe.build(self.scope))) is None:
+            return 0.0
+        if not self.examiner.excuses(fault):
+            fault = shrink(self.examiner, fault)
+            raise _failure(self.examiner, fault, name) from fault.error
+        self.excused.append(name)
+        return fault.size
 
 
-def _drawn(scope: Scope, count: int, seed: int) -> Iterator[Case]:
+def _drawn(scope: Scope, count: int, seed: int) -> Iterator[Recipe]:
     """Cases from Hypothesis, less those on which a plain method would be slow."""
     found: list[Recipe] = []
 
@@ -129,13 +146,12 @@ def _drawn(scope: Scope, count: int, seed: int) -> Iterator[Case]:
         found.append(recipe)
 
     draw()
-    cases = (recipe.build(scope) for recipe in found[:count])
-    yield from (case for case in cases if Allowance(case).slowness < 1e-9)
+    yield from (one for one in found[:count] if is_quick(one.build(scope)))
 
 
 def _failure(examiner: Examiner, fault: Fault, origin: str) -> SolverFailure:
     name, lines = reproduction(examiner, fault)
-    failure = SolverFailure(failure_message(name, fault, origin, None, lines))
+    failure = SolverFailure(failure_message(name, fault, origin, lines))
     failure.case, failure.kind, failure.reproduction = fault.case, fault.kind, lines
-    failure.causes = frozenset()
+    failure.causes = fault.causes
     return failure

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -46,13 +45,15 @@ class Recipe:
     depth: float | None = 0.3
     """lam / lambda_max. None puts lam just below the point where the last column enters."""
     seed: int = 0
+    data: tuple[Any, Any] | None = None
+    """X and y written out, in place of all the traits that describe them."""
 
     def build(self, scope: Scope) -> Case:
         """The case with these traits. A draw with nothing to solve is drawn again."""
         rng = np.random.default_rng([self.seed, self.n, self.p])
         l1_ratio = 1.0 if scope.lasso_only else self.l1_ratio
-        drafts = (Case(*self._data(rng, scope), 1.0, l1_ratio, scope) for _ in itertools.count())
-        case = next(draft for draft in drafts if draft.proper)
+        while not (case := Case(*self._data(rng, scope), 1.0, l1_ratio, scope)).proper:
+            pass
         top = case.pull / (l1_ratio or 1.0)
         if self.depth is None:
             return replace(case, lam=float(rounded(0.995 * _last_entry(case, top), 3)))
@@ -60,6 +61,8 @@ class Recipe:
         return replace(case, lam=float(rounded(self.depth * top, digits)))
 
     def _data(self, rng: np.random.Generator, scope: Scope) -> tuple[NDArray[Any], NDArray[Any]]:
+        if self.data:
+            return np.array(self.data[0], dtype=float), np.array(self.data[1], dtype=float)
         X, eta = self._design(rng)
         if self.design != "indicator":
             eta = (eta - eta.mean()) / (eta.std() or 1.0)
@@ -92,7 +95,7 @@ class Recipe:
             return X, (X - X.mean(axis=1, keepdims=True)) @ (-1.0) ** np.arange(p) + X[:, 0] / 20
         X = np.round(1.5 * (self.correlation**0.5 * shared + (1 - self.correlation) ** 0.5 * own))
         if self.design == "indicator":  # a few rows are unlike all the others
-            X[:, 0] = np.arange(n) < max(2, n // 100)
+            X[:, 0] = np.arange(n) < (2 if n < 1000 else 1)
             return X, X[:, 0].copy()
         return X, X @ coef
 

@@ -18,6 +18,8 @@ def reproduction(examiner: Examiner, fault: Fault) -> tuple[str, str]:
     if scope.standardized:
         lines.append("X = (X - X.mean(axis=0)) / X.std(axis=0)")
     lines.append(f"lam, l1_ratio = {case.lam!r}, {case.l1_ratio!r}")
+    if fault.random:
+        lines.append("np.random.seed(0)")
     if fault.kind == "changes its input":
         lines += [
             "X_before, y_before = X.copy(), y.copy()",

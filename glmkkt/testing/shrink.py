@@ -41,10 +41,12 @@ def shrink(examiner: Examiner, fault: Fault) -> Fault:
 
 
 def _alike(new: Fault, old: Fault) -> bool:
-    """The same kind of fault, and not so much fainter that it is hard to see."""
-    if new.report is not None and old.report is not None:
-        return new.report.relative_residual >= min(old.report.relative_residual / 3, 0.01)
-    return new.kind == old.kind and type(new.error) is type(old.error)
+    """The same kind of fault, not much fainter, and with the same cause.
+
+    On a tiny case almost any error looks like a wrong lam, so a cause may not change.
+    """
+    same_kind = new.kind == old.kind and type(new.error) is type(old.error)
+    return same_kind and new.size >= min(old.size / 3, 0.01) and new.causes == old.causes
 
 
 def _key(case: Case) -> tuple[Any, ...]:

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from glmkkt.checks.kkt import check
 from glmkkt.checks.report import Report
+from glmkkt.diagnosis.audit import Audit
+from glmkkt.diagnosis.explain import explain
 from glmkkt.model import inputs
+from glmkkt.solvers.solve import polish
 from glmkkt.testing.allowance import Allowance
 from glmkkt.testing.assertions import not_finite
 from glmkkt.testing.case import Case
@@ -32,6 +37,31 @@ class Fault:
     error: Exception | None = None
     warning: str | None = None
     """The first warning that the solver gave."""
+    random: bool = False
+    """Whether the solver drew from NumPy's global generator."""
+
+    @cached_property
+    def audit(self) -> Audit | None:
+        """What `explain` makes of a fit that is not optimal, unless it can only guess."""
+        if (fit := self.report) is None:
+            return None
+        audit = explain(fit.problem, fit.lam, fit.coef, fit.intercept, tol=fit.tol)
+        return None if audit.ambiguous else audit
+
+    @property
+    def causes(self) -> frozenset[str]:
+        """The causes that `explain` can name."""
+        return frozenset(() if self.audit is None else self.audit.causes) - {"unknown"}
+
+    @property
+    def minimizer(self) -> Report:
+        """Our own solution, to show beside the solver's. No verdict rests on it."""
+        return polish(check(self.case.problem, self.case.lam, np.zeros(self.case.problem.p)))
+
+    @property
+    def size(self) -> float:
+        """The relative residual, or inf if there is no fit to measure."""
+        return np.inf if self.report is None else self.report.relative_residual
 
 
 @dataclass(frozen=True)
@@ -44,24 +74,22 @@ class Examiner:
 
     def attempt(self, case: Case) -> Fault | None:
         """What is wrong with the solver's answer, whether or not it can be excused."""
-        with warnings.catch_warnings(record=True) as caught:
+        with warnings.catch_warnings(record=True) as caught, _seeded() as has_drawn:
             warnings.simplefilter("default")
             with np.errstate(all="warn", under="ignore"):
                 fault = self._call(case)
-        return replace(fault, warning=str(caught[0].message)) if fault and caught else fault
+            if fault is None:
+                return None
+            warning = str(caught[0].message).partition("\n")[0] if caught else None
+            return replace(fault, warning=warning, random=has_drawn())
 
     def excuses(self, fault: Fault) -> bool:
         """Whether a correct solver could have done the same."""
         allowance = Allowance(fault.case, self.rescales)
         if fault.report is not None:
-            return allowance.covers(fault.report.relative_residual - self.tol)
+            return allowance.covers(fault.size - self.tol)
         gave_up = isinstance(fault.error, RuntimeError | Warning)
         return gave_up and allowance.slowness > 1e-10
-
-    def fault(self, case: Case) -> Fault | None:
-        """What the solver does wrong on this case that no correct solver would."""
-        fault = self.attempt(case)
-        return None if fault is None or self.excuses(fault) else fault
 
     def _call(self, case: Case) -> Fault | None:
         X, y, lam, l1_ratio = case.arguments
@@ -79,6 +107,17 @@ class Examiner:
         except (TypeError, ValueError) as error:
             return Fault(case, "wrong form", str(error))
         return None if report else Fault(case, "not optimal", report=report)
+
+
+@contextmanager
+def _seeded() -> Iterator[Callable[[], bool]]:
+    """Seed NumPy's global generator for a while. The function says whether it has been used."""
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(0)  # noqa: NPY002
+    try:
+        yield lambda: np.random.random() != np.random.RandomState(0).random()  # noqa: NPY002
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
 
 
 def _read(answer: Any, case: Case) -> tuple[Any, Any]:
