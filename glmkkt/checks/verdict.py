@@ -16,7 +16,7 @@ from glmkkt.model.loss import Evaluation, Loss
 from glmkkt.model.penalty import Penalty
 
 CACHED = 2**14
-"""Fits are taken a few at a time, so that about this many numbers stay in the cache."""
+"""Work is cut into pieces of about this many numbers, which stay in the cache."""
 
 
 def movements(
@@ -82,7 +82,7 @@ def relative_residuals(
     at: Evaluation,
     yardstick: Yardstick,
 ) -> Floats:
-    """The relative residual of each row of `coefs`, which holds the columns in `support`."""
+    """The relative residual of each row of `coefs`, which holds the sorted `support`."""
     # A column that is zero in every fit, with |C| <= l1 in every fit, would not move.
     live = np.zeros(len(loss.spread), dtype=bool)
     for fits in slices(len(lams), CACHED // len(live)):
@@ -91,11 +91,12 @@ def relative_residuals(
     columns = np.flatnonzero(live)
 
     largest = np.maximum(np.abs(at.mean_residual), yardstick.blur)
-    places, penalty = np.searchsorted(columns, support), unit_penalty[columns]
-    for fits in slices(len(lams), CACHED // max(len(columns), 1)):
-        b = np.zeros((len(lams[fits]), len(columns)))
-        b[:, places] = coefs[fits]
-        C = at.correlations[fits, columns]
-        moved = movements(loss, loss.spread[columns], penalty.times(lams[fits, None]), b, C)
-        largest[fits] = np.maximum(largest[fits], moved.max(axis=1, initial=0.0))
+    for tile in slices(len(columns), CACHED // len(lams)):
+        some = columns[tile]
+        first, last = np.searchsorted(support, [some[0], some[-1] + 1])
+        b = np.zeros((len(lams), len(some)))
+        b[:, np.searchsorted(some, support[first:last])] = coefs[:, first:last]
+        penalty = unit_penalty[some].times(lams[:, None])
+        moved = movements(loss, loss.spread[some], penalty, b, at.correlations[:, some])
+        largest = np.maximum(largest, moved.max(axis=1))
     return relative(largest, yardstick.floor, yardstick.scale)

@@ -1,0 +1,72 @@
+"""Each way that the default solver holds its equations gives scikit-learn's answer, unaided."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+from sklearn.linear_model import ElasticNet, Ridge
+
+import glmkkt as gk
+from glmkkt.checks.kkt import judge
+from glmkkt.solvers.newton_path import NewtonPath
+
+
+def data(n, p, density=None):
+    random = np.random.default_rng(n + p)
+    X = random.standard_normal((n, p)) + 0.5
+    if density:
+        X = scipy.sparse.csc_matrix(X * (random.random((n, p)) < density))
+    return X, X[:, :5] @ np.arange(5.0) + random.standard_normal(n)
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "density", "l1_ratio", "kind", "factor"),
+    [
+        (300, 12, None, 1.0, "WholeGram", "Cholesky"),
+        (40, 700, None, 1.0, "GrowingGram", "Cholesky"),
+        (30, 3000, None, 0.002, "RowSet", "Kernel"),
+        (30, 1500, None, 0.0, "RowSet", "Kernel"),
+        (100, 600, 0.1, 0.5, "SparseRowSet", "Cholesky"),
+        (1600, 900, 0.01, 1.0, "SparseRowSet", "ConjugateGradients"),
+    ],
+)
+def test_the_fast_path_needs_no_repair(n, p, density, l1_ratio, kind, factor):
+    X, y = data(n, p, density)
+    problem = gk.Problem(X, y, l1_ratio=l1_ratio)
+    lams = gk.lambda_sequence(problem, 40, 0.01)
+    fast = NewtonPath(problem, lams, tol=1e-10, max_steps=100)
+    assert list(fast.run(-np.inf)) == list(range(40))
+    assert type(fast.solver.local).__name__ == kind
+    assert type(fast.solver.factored()).__name__ == factor
+
+    report = judge(problem, lams, *fast.result(), tol=1e-10)
+    assert report.optimal
+    peer = ElasticNet(alpha=lams[-1], l1_ratio=l1_ratio, tol=1e-14, max_iter=100_000)
+    peer = peer if l1_ratio else Ridge(alpha=lams[-1] * n)
+    np.testing.assert_allclose(report[-1].coef, peer.fit(X, y).coef_, rtol=0, atol=1e-7)
+
+
+@pytest.mark.parametrize("offset", [0.0, 1e6])
+@pytest.mark.parametrize("noise", [1.0, 1e-9])
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_a_tall_path_gets_the_verdicts_of_its_single_points(offset, noise, fit_intercept):
+    """Many least-squares fits may be evaluated through XᵀX, and one fit never is."""
+    random = np.random.default_rng(3)
+    X = random.standard_normal((500, 6))
+    y = X @ np.arange(6.0) + noise * random.standard_normal(500) + offset
+    settings = {"weights": random.random(500), "offset": X[:, 0], "fit_intercept": fit_intercept}
+    problem = gk.Problem(X + offset * fit_intercept, y, **settings)
+    lams = np.geomspace(3, 1e-3 * noise, 30)
+    path = gk.solve_path(problem, lams, tol=1e-6)
+    coefs, intercepts = path.coefs.copy(), path.intercepts.copy()
+    coefs[:, ::3] *= 1.01
+    intercepts[1::3] *= 1.5
+    together = gk.check_path(problem, lams, coefs, intercepts)
+    alone = [gk.check(problem, *fit) for fit in zip(lams, coefs.T, intercepts, strict=True)]
+    assert {report.optimal for report in alone} == {True, False}
+    for one, other in zip(together, alone, strict=True):
+        assert one.optimal == other.optimal
+        rounding = one.floor / one.scale
+        assert one.relative_residual == pytest.approx(
+            other.relative_residual, rel=1e-9, abs=rounding
+        )
+        assert one.objective == pytest.approx(other.objective, rel=1e-6)
