@@ -84,6 +84,16 @@ def adelie(X, y, lams, l1_ratio, family, tol):
     return state.betas.T.toarray(), state.intercepts
 
 
+def time_cross_validation(X, y, lams, l1_ratio, tol, folds):
+    from sklearn.linear_model import ElasticNetCV
+    from sklearn.model_selection import PredefinedSplit
+
+    settings = {"alphas": lams, "l1_ratio": l1_ratio, "tol": tol, "max_iter": 10**6}
+    model, start = ElasticNetCV(cv=PredefinedSplit(folds), **settings), time.perf_counter()
+    model.fit(X, y)
+    return time.perf_counter() - start
+
+
 def main():
     warnings.simplefilter("ignore")  # the result is checked afterwards
     folder = Path(sys.argv[1])
@@ -97,6 +107,8 @@ def main():
         start = time.perf_counter()
         coefs, intercepts = run(X, *arguments, job["family"], job["tol"])
         times.append(time.perf_counter() - start)
+    if "folds" in job:
+        times = [time_cross_validation(X, *arguments, job["tol"], job["folds"])]
     np.concatenate([[min(times)], np.vstack([intercepts, coefs]).ravel("F")]).tofile(folder / "out")
 
 
