@@ -155,7 +155,9 @@ class Diagnosis(Displayed):
     @cached_property
     def audit(self) -> Audit | None:
         """What `explain` says of the last iterate, if it is another convention's optimum."""
-        return patterns.wrong_objective(self.run, self.stall) if self._short_of_minimizer else None
+        if not self._short_of_minimizer:
+            return None
+        return patterns.wrong_objective(self.run, self.stall, lambda: self.lipschitz)
 
     @cached_property
     def progress(self) -> patterns.Progress | None:

@@ -26,6 +26,8 @@ UNSEEN = 1e-2
 """A drifting step changes the fitted values by less than this share of its columns' changes."""
 STORED = 1e-6
 """How precisely iterates are taken to be stored: as float32, or to six digits in a file."""
+UNKNOWN_INTERCEPT = 1e-4
+"""With our intercepts in place of its own, a sound run may rise by this share of its descent."""
 NEAR_ZERO = 0.02
 """A fit under this share of the minimizer's size has not settled anywhere: it has not begun."""
 
@@ -82,7 +84,10 @@ def rising(run: Run, best: Report) -> Rise | None:
     before, after = run.objective[:-1], run.objective[1:]
     inside = ~run.last.penalty[run.support].outside(run.coefs[:-1]).any(axis=1)
     with np.errstate(invalid="ignore"):
-        rises = np.flatnonzero(inside & (after > before + _rounding(best) + 1e-13 * np.abs(before)))
+        excused = _rounding(best) + 1e-13 * np.abs(before)
+        if run.problem.fit_intercept and not run.intercepts_given:
+            excused += UNKNOWN_INTERCEPT * np.nan_to_num(before[:1] - best.objective, posinf=0.0)
+        rises = np.flatnonzero(inside & (after > before + excused))
     return Rise(len(rises), int(rises[0]) + 1) if rises.size else None
 
 
@@ -96,6 +101,13 @@ def _residual_ratio(run: Run, steps: int) -> float:
         return float(
             (residuals[-few:].max() / residuals[:few].max()) ** (steps / (steps + 1 - few))
         )
+
+
+def _safe_length(report: Report, L: float) -> float:
+    """The length of a proximal gradient step of 1/L from this fit."""
+    with np.errstate(all="ignore"):
+        move = report.penalty.move(report.coef, report.correlations, np.full(len(report.coef), L))
+        return float(np.hypot(np.linalg.norm(move), np.divide(report.mean_residual, L)))
 
 
 def stalled(run: Run, lipschitz: Callable[[], float]) -> Stall | None:
@@ -112,10 +124,9 @@ def stalled(run: Run, lipschitz: Callable[[], float]) -> Stall | None:
         return stall
     L, noise = lipschitz(), _rounding(last) / steps
     with np.errstate(all="ignore"):
-        safe_move = last.penalty.move(last.coef, last.correlations, np.full(len(last.coef), L))
-        safe = np.hypot(np.linalg.norm(safe_move), last.mean_residual / L)
+        safe = _safe_length(last, L)
         exact = np.square(last.relative_residual * last.scale) / last.problem.loss.typical_curvature
-        possible = max(SLOW * L * safe**2, HOPELESS * exact) / 2
+        possible = max(SLOW * L * safe * safe, HOPELESS * exact) / 2
     # Where rounding hides the objective's changes, the length of the steps must tell.
     barely = change < possible if possible > noise else moved < SLOW * safe
     return stall if barely and np.isfinite(possible) else None
@@ -156,7 +167,7 @@ def drifting(run: Run) -> Drift | None:
     return Drift(tuple(columns.tolist()), float(fitted[drifts].sum() / moved[drifts].sum()))
 
 
-def wrong_objective(run: Run, stall: Stall | None) -> Audit | None:
+def wrong_objective(run: Run, stall: Stall | None, lipschitz: Callable[[], float]) -> Audit | None:
     """The run has settled, away from zero, on the optimum of another convention.
 
     A healthy run can pass through such an optimum: with two nonzeros, its slow direction is
@@ -172,15 +183,21 @@ def wrong_objective(run: Run, stall: Stall | None) -> Audit | None:
     if not found or spread @ np.abs(last.coef) < NEAR_ZERO * spread @ np.abs(audit.reference.coef):
         return None
     if stall:
-        creeping = (np.diff(run.objective[-stall.steps - 1 :]) < 0).all() and not _died_out(run)
+        creeping = (np.diff(run.objective[-stall.steps - 1 :]) < 0).all() and not _died_out(
+            run, lipschitz
+        )
         return None if creeping else audit
     landed = found.spare >= 2 and found.misfit <= 1e-4 * last.relative_residual * last.scale
-    return audit if landed or (found.spare >= 1 and _died_out(run)) else None
+    return audit if landed or (found.spare >= 1 and _died_out(run, lipschitz)) else None
 
 
-def _died_out(run: Run) -> bool:
-    """Whether the steps have shrunk a hundredfold more than the residual. Healthy ones keep pace."""
-    units = run.problem.loss.spread[run.support]
-    lengths = np.linalg.norm(np.diff(run.coefs, axis=0) * units, axis=1)
+def _died_out(run: Run, lipschitz: Callable[[], float]) -> bool:
+    """Whether the steps have shrunk while the residual has not. Healthy steps keep pace with it.
+
+    They must be a hundredth of the run's own first pace, and of a safe step.
+    """
+    lengths = np.linalg.norm(np.diff(run.coefs, axis=0), axis=1)
     pace = lengths / np.maximum(run.relative_residual[:-1], run.relative_residual[-1])
-    return len(pace) > 1 and bool(pace[-1] < np.max(pace[:3]) / 100)
+    if len(pace) < 2 or not pace[-1] < pace[:3].max() / 100:
+        return False
+    return bool(lengths[-1] < _safe_length(run.last, lipschitz()) / 100)

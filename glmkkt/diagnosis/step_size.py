@@ -28,7 +28,8 @@ def lipschitz(report: Report) -> float:
     curvature = loss.typical_curvature
     if not has_global_constant(problem):
         local = loss.restrict(np.arange(0), report.coef)
-        curvature = local.peak_curvature(local.pack(report.coef, report.intercept))
+        with np.errstate(over="ignore"):  # at an absurd fit no step is safe
+            curvature = local.peak_curvature(local.pack(report.coef, report.intercept))
     return curvature * _squared_norm(problem) + float(report.penalty.l2.max())
 
 

@@ -182,3 +182,19 @@ def test_a_healthy_run_through_the_optimum_of_another_lam_is_only_unfinished(rho
     y, lam = X @ [3, -2.9], 1e-4
     diagnosis = gk.diagnose(lasso(X, y), lam, ista(X, y, lam, steps, start=np.array([1, -0.9])))
     assert diagnosis.findings in ({"unfinished"}, {"converged"})
+
+
+def test_slow_progress_on_columns_of_very_different_sizes_is_only_unfinished():
+    cancer = gk.datasets.breast_cancer()
+    problem = gk.Problem(cancer.X, cancer.y, family="binomial")
+    with pytest.warns(gk.ConvergenceWarning):
+        fit = gk.solve(problem, 0.02, method="prox", max_iter=400, trace=True)
+    assert gk.diagnose(fit).findings == {"unfinished"}
+
+
+@few
+@given(seeds, st.sampled_from(["binomial", "poisson"]))
+def test_leaving_out_the_intercepts_does_not_make_a_healthy_run_rise(seed, family):
+    problem = gk.Problem(*sample(family, seed=seed), family=family)
+    fit = gk.solve(problem, gk.lambda_max(problem) / 2, method="prox", trace=True)
+    assert "rising" not in gk.diagnose(problem, fit.lam, fit.trace.coefs).findings

@@ -59,13 +59,13 @@ def test_every_point_of_any_grid_is_in_view(lams):
 
 
 def test_paths_are_named_with_entries_and_exits_marked():
-    # b[0] enters below lam = 1 and has left again at 0.4, where b = (0, 2).
+    # b[0] enters below lam = 1 and b[1] below 2/3; b[0] leaves again at 0.6.
     problem = gk.Problem.from_gram([[1, 0.4], [0.4, 0.2]], [1, 0.8], names=NAMES[:2])
-    ax = drawn(gk.solve_path(problem, [2, 1, 0.9, 0.75, 0.6, 0.4]))
+    ax = drawn(gk.solve_path(problem, [2, 1.1, 0.9, 0.75, 0.65, 0.5, 0.4]))
     assert ax.get_xscale() == "log"
     assert sorted(texts(ax)) == sorted(NAMES[:2])
-    assert line(ax, "enters")[:, 0].tolist() == [1, 0.75]
-    assert line(ax, "leaves")[:, 0].tolist() == [0.6]
+    assert line(ax, "enters")[:, 0].tolist() == [1.1, 0.75]
+    assert line(ax, "leaves")[:, 0].tolist() == [0.5]
 
 
 def test_the_nonzero_counts_stand_over_their_own_lams():
@@ -162,3 +162,10 @@ def test_bad_requests_are_named():
         path.plot("deviance")
     with pytest.raises(ValueError, match="p = 3"):
         gk.objective_contours(gk.Problem(*sample(p=3)), 1)
+
+
+def test_a_run_with_nothing_finite_to_show_still_plots():
+    problem = gk.Problem([[1], [2]], [1, 3], family="poisson", fit_intercept=False)
+    diagnosis = gk.diagnose(problem, 1, [1e140] * 3)
+    assert "exactly 0" in texts(drawn(diagnosis))
+    assert diagnosis.safe_step == 0

@@ -34,7 +34,9 @@ def plot_diagnosis(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
     count, tol = diagnosis.n_iter + 1, diagnosis.run.tol
     measures = style.drawable(np.array([getattr(diagnosis, name) for name, *_ in LINES]))
     # A log axis has no zero, so exact zeros lie along a floor under everything else.
-    floor = min(np.min(measures, where=measures > 0, initial=1.0), tol or 1.0) / 100
+    sizes = np.append(measures[measures > 0], tol or 1.0)
+    floor = sizes.min() / 100
+    ax.set_ylim((floor if (measures == 0).any() else sizes.min()) / 3, sizes.max() * 3)
     for values, (name, colour, dashes, marker) in zip(measures, LINES, strict=True):
         shown = np.where(values == 0, floor, values)
         ax.plot(shown, color=colour, ls=dashes, label=RULES[name], **style.dots(count, marker))
@@ -52,8 +54,6 @@ def plot_diagnosis(diagnosis: Diagnosis, ax: Axes | None = None) -> Axes:
 
 def _label_level(ax: Axes, level: float, label: str) -> None:
     ax.axhline(level, color=style.GREY, linewidth=0.8, zorder=1)
-    ax.update_datalim([(0, level)])
-    ax.autoscale_view()
     ax.text(1.01, level, label, transform=ax.get_yaxis_transform(), va="center", size="small")
 
 

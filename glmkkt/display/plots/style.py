@@ -84,7 +84,7 @@ def drawable(values: Floats) -> Floats:
 def mark_off_scale(ax: Axes, x: Any, label: str, **style: Any) -> None:
     """Mark along the top edge the places whose values are infinite."""
     if len(x):
-        style = FLAGGED | {"marker": "^", "clip_on": False, "label": label} | style
+        style = {**FLAGGED, "marker": "^", "clip_on": False, "label": label, **style}
         ax.plot(x, np.ones(len(x)), transform=ax.get_xaxis_transform(), **style)
 
 
