@@ -104,7 +104,9 @@ def summarize_gradebook(book: Gradebook) -> Summary:
 
 
 def _mistake_names(grades: Grades) -> list[str]:
-    return [mark.mistake.name for mark in grades if mark.mistake]
+    """The student's own mistakes: those in a solver to repair were handed out with it."""
+    own = [mark for mark in grades if mark.exercise.kind != "repair"]
+    return [mark.mistake.name for mark in own if mark.mistake]
 
 
 def summarize_quiz(quiz: Quiz) -> Summary:

@@ -143,6 +143,12 @@ def test_a_class_is_graded_student_by_student(tmp_path):
     assert isinstance(grade(tmp_path / "bo" / "unzipped", 2), Grades)
 
 
+def test_a_fault_that_was_handed_out_is_not_counted_as_the_class_s_mistake(tmp_path):
+    hand_in(tmp_path / "ada", 20, (STARTERS / file_name(20)).read_text())
+    book = grade(tmp_path, 20)
+    assert book.students["ada"].next.mistake.name not in str(book)
+
+
 @pytest.mark.parametrize(
     ("arguments", "error", "words"),
     [
