@@ -11,7 +11,7 @@ import sympy
 from glmkkt.exact import limits
 from glmkkt.exact.descent import UnboundedError, minimize_on_cone, null_fit, room
 from glmkkt.exact.elastic_net import elastic_net_pieces
-from glmkkt.exact.objective import has_irrationals, read_loss, read_penalty, require_quadratic
+from glmkkt.exact.objective import irrationals, read_loss, read_penalty, require_quadratic
 from glmkkt.exact.piecewise import LAM, ExactPath, Piece
 from glmkkt.exact.quadratic import Quadratic
 from glmkkt.exact.reading import ZERO, Number, Numbers, filled, to_sympy
@@ -41,7 +41,7 @@ def path(problem: Problem, *, binary: bool = False) -> ExactPath:
         return ExactPath(problem, binary, list(_lasso_pieces(read_loss(problem, binary), unit)))
     what = "With l1_ratio below 1 the knots are roots of polynomials. The path has {} columns"
     limits.require_within(problem.p, limits.ELASTIC_NET_PATH_COLUMNS, what)
-    if has_irrationals(problem):
+    if irrationals(problem):
         raise ValueError("problem has irrational numbers, but an elastic-net path needs fractions.")
     return ExactPath(problem, binary, elastic_net_pieces(read_loss(problem, binary), unit))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
@@ -34,7 +35,21 @@ def _comparison(operation: Operation) -> Operation:
 
 
 def _divide(a: Any, b: Any) -> Any:
-    return a * sympy.radsimp(1 / b)
+    """a / b, with whole-number square roots cleared from b by multiplying by conjugates."""
+    roots = [part for part in b.atoms(sympy.Pow) if part.base.is_Integer and 2 * part.exp == 1]
+    if (
+        not roots
+        or b.has(sympy.NumberSymbol, sympy.Function)
+        or len(roots) < len(b.atoms(sympy.Pow))
+    ):
+        return a * sympy.radsimp(1 / b)
+    factor = 0
+    for root in roots:  # end with a factor that each radicand either contains or is prime to
+        factor = shared if (shared := math.gcd(factor, root.base.p)) > 1 else factor
+    conjugate = b.xreplace({root: -root for root in roots if root.base.p % factor == 0})
+    if not Irrational(conjugate):  # two of the roots are multiples of one another, unnoticed
+        return a / b
+    return _divide(sympy.expand(a * conjugate), sympy.expand(b * conjugate))
 
 
 class Irrational:

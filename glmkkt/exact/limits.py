@@ -6,8 +6,11 @@ UNKNOWNS = 100
 """Coefficients that are solved for together, and so also the columns of G."""
 DIGITS = 6_000
 """Digits in the determinant of such a system: about 40 an unknown for full-precision floats."""
-IRRATIONAL_COLUMNS = 5
-"""Columns, if a number in the problem is irrational."""
+IRRATIONALS = 4
+"""Different irrational numbers, such as √2, in a problem. Each can double the length of all."""
+IRRATIONAL_COLUMNS = 3
+IRRATIONAL_ROWS = 100
+"""The size of a problem that has any."""
 PATH_COLUMNS = 200
 PATH_RANK = 40
 """The smaller of n and p, for a lasso path."""

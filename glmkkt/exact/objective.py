@@ -30,9 +30,11 @@ def require_readable(problem: Problem, binary: bool, *, standardize: bool = Fals
     limits.require_within(problem.n * problem.p, limits.CELLS, "X has {} entries")
     if not problem.n:
         limits.require_within(problem.p, limits.UNKNOWNS, "G has {} columns")
-    if has_irrationals(problem):
-        what = "problem has irrational numbers and {} columns"
-        limits.require_within(problem.p, limits.IRRATIONAL_COLUMNS, what)
+    if found := irrationals(problem):
+        what = "problem has irrational numbers and {} "
+        limits.require_within(problem.p, limits.IRRATIONAL_COLUMNS, what + "columns")
+        limits.require_within(problem.n, limits.IRRATIONAL_ROWS, what + "rows")
+        limits.require_within(len(found), limits.IRRATIONALS, "problem has {} different roots")
 
 
 def require_quadratic(problem: Problem, binary: bool, *, standardize: bool = False) -> None:
@@ -51,13 +53,15 @@ def is_quadratic(problem: Problem) -> bool:
     return type(problem.family) is Gaussian
 
 
-def has_irrationals(problem: Problem) -> bool:
-    """Whether any argument holds a sympy number such as √2. Offsets may be logarithms."""
+def irrationals(problem: Problem) -> set[Any]:
+    """The sympy numbers such as √2 in the arguments, the logarithms in a GLM's offset aside."""
     skipped = () if is_quadratic(problem) else ("offset",)
     values = (value for name, value in problem.given.items() if name not in skipped)
     arrays = [np.asarray(v) for v in values if isinstance(v, np.ndarray | sympy.Basic)]
     cells = (cell for array in arrays if array.dtype == object for cell in array.flat)
-    return any(isinstance(cell, sympy.Basic) and not cell.is_Number for cell in cells)
+    symbolic = (cell for cell in cells if isinstance(cell, sympy.Basic) and not cell.is_Number)
+    kinds = sympy.Pow, sympy.NumberSymbol, sympy.Function
+    return {part for cell in symbolic for part in cell.atoms(*kinds)}
 
 
 def read_vector(problem: Problem, name: str, size: int, default: Number, binary: bool) -> Numbers:

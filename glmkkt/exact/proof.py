@@ -14,7 +14,7 @@ from glmkkt.display.exact import summarize_proof
 from glmkkt.display.summary import Displayed, Summary, listed, num
 from glmkkt.exact import limits
 from glmkkt.exact.descent import UnboundedError, free_to_move, minimize_on_cone
-from glmkkt.exact.objective import has_irrationals, read_loss, read_penalty, require_quadratic
+from glmkkt.exact.objective import irrationals, read_loss, read_penalty, require_quadratic
 from glmkkt.exact.pattern import Pattern, Side
 from glmkkt.exact.quadratic import Quadratic
 from glmkkt.exact.reading import ONE, ZERO, Numbers, read_coef, read_number, to_sympy
@@ -79,7 +79,7 @@ def prove(problem: Problem, lam: Any, coef: Any, *, binary: bool = False) -> Pro
     """
     require_quadratic(problem, binary, standardize=True)
     strength, fit = read_number("lam", lam, binary, 0), read_coef(problem, coef, binary)
-    if problem.standardize and (has_irrationals(problem) or not isinstance(strength, Fraction)):
+    if problem.standardize and (irrationals(problem) or not isinstance(strength, Fraction)):
         raise ValueError("problem has standardize=True, so it and lam must hold only fractions.")
     penalty = read_penalty(problem, binary).times(strength)
     start = snapped(penalty, fit)

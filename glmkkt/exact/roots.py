@@ -49,7 +49,10 @@ def cancels(constant: Fraction, terms: Iterable[tuple[Fraction, Fraction]]) -> b
     families = {ONE: constant}
     for factor, square in terms:
         if factor and square:
-            ratios = ((base, rational_root(square / base)) for base in families)
-            base, ratio = next(((base, r) for base, r in ratios if r), (square, ONE))
-            families[base] = families.get(base, ZERO) + factor * ratio
+            for base in families:
+                if ratio := rational_root(square / base):
+                    families[base] += factor * ratio
+                    break
+            else:
+                families[square] = factor
     return not any(families.values())

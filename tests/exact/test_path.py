@@ -3,7 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 from sklearn.linear_model import lars_path
 from sympy import Rational as R
-from sympy import eye
+from sympy import eye, sqrt
 
 import glmkkt as gk
 from glmkkt import exact
@@ -95,3 +95,13 @@ def test_an_elastic_net_path_on_full_precision_floats():
 def test_the_plot_passes_through_the_knots():
     ax = exact.path(gk.Problem.from_gram(eye(2), [3, 1.2])).plot(Figure().subplots())
     assert any([1.2, 1.8] in line.get_xydata().tolist() for line in ax.lines)
+
+
+def test_a_lasso_path_with_four_different_roots():
+    G = [[6, sqrt(2), sqrt(3)], [sqrt(2), 6, sqrt(5)], [sqrt(3), sqrt(5), 6]]
+    problem = gk.Problem.from_gram(G, [3, 4, sqrt(7)])
+    path = exact.path(problem)
+    assert len(path.knots) == 3
+    for knot in path.knots:
+        assert exact.check(problem, knot, path.at(knot))
+        assert gk.check(problem, knot, path.at(knot), tol=1e-12)

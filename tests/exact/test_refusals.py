@@ -63,6 +63,11 @@ def test_large_input_is_refused(call):
 @pytest.mark.parametrize(
     ("attempt", "message"),
     [
+        (lambda: exact.path(noise(101, 1, l1_ratio=1 / sqrt(2))), "101 rows"),
+        (
+            lambda: exact.path(noise(5, 1, offset=[sqrt(k) for k in (2, 3, 5, 7, 11)])),
+            "5 different",
+        ),
         (lambda: exact.path(noise(5, 201)), "201 columns"),
         (lambda: exact.path(noise(41, 41)), r"min\(n, p\) = 41"),
         (lambda: exact.path(noise(5, 3, l1_ratio=0.5)), "polynomials.*limit is 2"),
