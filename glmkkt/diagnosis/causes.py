@@ -74,11 +74,11 @@ class Detective:
 
         search = Search(fit, self.variants, origin.recorded if origin else frozenset())
         if conventions := self._recall(search) or self._search(search):
-            # Stopping early shrinks a fit much as a ridge term does. The library knows which it was.
+            # Stopping early shrinks a fit much as a ridge term does; the library knows which.
             doubted = origin and origin.evidence and conventions[0].causes & origin.recorded
             if doubted and (sign := sign_of_looseness(impact, search, origin)):
                 return [Account(looseness=sign)]
-            return [_with_rounding(one, search, rounding) for one in conventions]
+            return [_with_rounding(one, rounding) for one in conventions]
         if rounding and (account := _as_rounded(impact, search, rounding)):
             return [account]
         if found := self._on_nonzeros(search):
@@ -119,11 +119,7 @@ class Detective:
         """Everything that could explain a fit with too few nonzeros to test anything on."""
         origin = self.origin
         doubtful = not origin or (origin.same_data is not False and not sign)
-        if (
-            self.has_tested
-            or not doubtful
-            or (sign and sign != "records" and len(search.active) > 1)
-        ):
+        if self.has_tested or not doubtful or (sign and len(search.active) > 1):
             return []
         if is_negligible(search) and search.stated.misfit <= search.stated.allowance / 50:
             return []
@@ -133,9 +129,9 @@ class Detective:
         return guesses
 
 
-def _with_rounding(one: Convention, search: Search, rounding: Rounding | None) -> Account:
+def _with_rounding(one: Convention, rounding: Rounding | None) -> Account:
     """Add `rounded` to a convention if that is what keeps it from holding exactly."""
-    if rounding and 4 * search.floor < one.misfit and rounding.leaves(one.misfit):
+    if rounding and not one.exact and rounding.leaves(one.misfit):
         return Account(one, rounding.grid)
     return Account(one)
 

@@ -50,6 +50,8 @@ class Convention:
     """The rms size of the penalty's gradient, which is what the equations are about."""
     residual: float
     """The rms residual."""
+    exact: bool
+    """Whether the misfit is within the tolerance, and so too small to quote."""
 
     @cached_property
     def causes(self) -> frozenset[str]:
@@ -143,6 +145,7 @@ class Trial:
         if trust_zeros and rule.factor != "refit":
             others += self._inactive_squares(l1, l2)
         spare = size - rule.n_fitted
+        misfit = float(self._misfit(squares + others, spare))
         return Convention(
             self.view.reading,
             self.scale,
@@ -152,9 +155,10 @@ class Trial:
             lam=(l1 + l2) / self.rules.totals.get(rule.mix, 1.0),
             spare=spare,
             active_misfit=float(self._misfit(squares, spare)),
-            misfit=float(self._misfit(squares + others, spare)),
+            misfit=misfit,
             gradient=float(np.linalg.norm(strengths @ self._table[:2]) / np.sqrt(max(size, 1))),
             residual=min(self.view.scale, self.problem.loss.sigma),
+            exact=misfit <= 4 * self.floor,
         )
 
     def _weakest(self, mix: Floats) -> Floats:

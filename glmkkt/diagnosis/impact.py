@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from glmkkt.checks.kkt import check
 from glmkkt.checks.report import PathReport, Report
 from glmkkt.model.arrays import Floats, Indices
 from glmkkt.solvers.path import solve_path
@@ -29,7 +30,11 @@ class Impact:
     @classmethod
     def of(cls, fit: Report) -> Impact:
         """Set a fit beside its polished self."""
-        return cls(fit, fit if fit.no_minimizer else polish(fit))
+        if fit.no_minimizer:
+            return cls(fit, fit)
+        zero = np.zeros(fit.problem.p)
+        usable = np.isfinite(fit.objective + fit.scale)  # an absurd fit overflows
+        return cls(fit, polish(fit if usable else check(fit.problem, fit.lam, zero, tol=fit.tol)))
 
     @cached_property
     def infeasible(self) -> bool:
@@ -103,10 +108,9 @@ class Impact:
             return np.empty(0, dtype=np.intp)
         loss = one.problem.loss
         sizes = loss.typical_curvature * np.maximum(loss.spread, one.penalty.l1 / loss.sigma)
-        dust = min(one.tol, 1e-6) * self.best.scale
-        return np.flatnonzero(
-            (np.abs(one.coef) * sizes > dust) & (np.abs(other.coef) * sizes <= dust)
-        )
+        with np.errstate(all="ignore"):
+            dust = min(one.tol, 1e-6) * self.best.scale / sizes
+        return np.flatnonzero((np.abs(one.coef) > dust) & (np.abs(other.coef) <= dust))
 
 
 def path_impacts(report: PathReport) -> Callable[[int], Impact]:

@@ -33,16 +33,17 @@ def sign_of_looseness(impact: Impact, search: Search, origin: Origin | None) -> 
     if _ends_a_sweep(fit, search.active):
         return "sweep"
     limited = bool(origin and origin.evidence)
-    if origin and origin.same_data and (limited or _zeros_hold_it_back(search)):
-        return "records"
+    stated = search.stated
+    if origin and origin.same_data and stated.active_misfit <= stated.allowance:
+        return "records"  # the data are the fit's own, and the nonzeros confirm the penalty
     if origin and origin.iterations is not None and origin.iterations <= FEW_PASSES:
         gain = fit.problem.null_loss - impact.best.objective
         if impact.excess <= gain / 2:
             return "records"
-    stated = search.stated
     known = (origin is not None and not origin.stated) or stated.misfit <= stated.allowance
-    flat = chance_of_flatness(fit, known) <= (0.005 if limited else 0.001)
-    return "flat" if flat else None
+    if chance_of_flatness(fit, known) <= (0.005 if limited else 0.001):
+        return "flat"
+    return "unconfirmed" if origin and origin.same_data and limited else None
 
 
 def is_on_record(impact: Impact, origin: Origin | None) -> bool:
@@ -66,11 +67,6 @@ def is_negligible(search: Search) -> bool:
     return bool(search.stated.misfit <= share * fit.scale)
 
 
-def _zeros_hold_it_back(search: Search) -> bool:
-    """Whether the nonzeros confirm the objective, so that what fails is mostly the zeros."""
-    return search.stated.active_misfit <= search.stated.allowance
-
-
 def _ends_a_sweep(fit: Report, active: Indices) -> bool:
     """Whether the last coordinate updated meets its condition, and has upset the earlier ones."""
     loss, active = fit.problem.loss, active[~fit.penalty.unpenalized[active]]
@@ -78,7 +74,7 @@ def _ends_a_sweep(fit: Report, active: Indices) -> bool:
         return False
     pulls = fit.penalty[active].pull(fit.coef[active], fit.centered_correlations[active])
     misses = np.abs(pulls) / loss.spread[active]
-    exact = misses <= 1e-6 * (typical := np.median(misses))
+    exact = misses <= 1e-5 / max(len(active), 10) * (typical := np.median(misses))
     in_any_order = exact.sum() == 1 and len(active) >= 4
     if not (typical > fit.tol * fit.scale / 10 and (exact[-1] or in_any_order)):
         return False

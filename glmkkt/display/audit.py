@@ -31,14 +31,15 @@ def _headline(audit: Audit) -> str:
         judgment = "and slightly wrong"
     else:
         judgment = "and wrong"
-    causes = (" or " if audit.ambiguous else ", ").join(sorted(audit.causes))
-    if audit.impact.infeasible or not math.isfinite(audit.excess):
-        return f"NOT OPTIMAL {where}, {judgment} ({causes}): the objective is not finite there."
-    return (
-        f"NOT OPTIMAL {where}, {judgment} ({causes}): "
-        f"coefficients are off by {'up to ' if size == 1 else ''}{num(audit.max_coef_error, 2)}"
-        f"{'' if size == 1 else ' at the worst point'}."
-    )
+    causes = ("possibly " if audit.ambiguous else "") + ", ".join(sorted(audit.causes))
+    harm = "the objective is not finite there"
+    if math.isfinite(audit.excess):
+        harm = (
+            f"{'at the worst, ' if size > 1 else ''}a coefficient is off by "
+            f"{num(audit.max_coef_error, 2)} and the objective by "
+            f"{num(100 * audit.relative_excess, 2)}%"
+        )
+    return f"NOT OPTIMAL {where}, {judgment} ({causes}): {harm}."
 
 
 def _checked(audit: Audit) -> str:

@@ -21,6 +21,8 @@ LOOSENESS = {
     "descent on this very objective",
     "flat": "the violations lie where the objective is flattest, which is where solvers are slow",
     "records": "the library's own records show that the solver did not finish this objective",
+    "unconfirmed": "the library's own records show that the solver did not finish, and the fit is "
+    "too loose to confirm the settings that you passed",
     "unmoved": "the solver may never have left its start",
 }
 
@@ -96,17 +98,21 @@ def _phrases(audit: Audit, point: Finding, found: Convention) -> list[str]:
     return [phrase for cause, phrase in phrases.items() if cause in found.causes]
 
 
+def _test_result(audit: Audit, point: Finding, account: Account, found: Convention) -> str:
+    which = "every nonzero's" if account.looseness or "refit" in found.causes else "every"
+    verb = "holds" if found.exact else "nearly holds"
+    text = f"{which} condition {verb} if {' and '.join(_phrases(audit, point, found))}"
+    if not found.exact:
+        text += f", leaving violations of {num(found.misfit, 2)} (rms, in the units of y)"
+    if found.spare <= 0 and len(point.accounts) == 1:
+        text += ", but too few coefficients are active to rule out other causes"
+    return text
+
+
 def _clue(audit: Audit, point: Finding, account: Account) -> str:
     parts = []
     if found := account.convention:
-        subject = (
-            "the nonzeros meet their conditions" if account.looseness else "every condition holds"
-        )
-        if "refit" in found.causes:
-            subject = "every nonzero has C = 0, as"
-        parts.append(f"{subject} if {' and '.join(_phrases(audit, point, found))}")
-        if found.spare > 0:
-            parts[0] += f", leaving violations of {num(found.misfit, 2)} (rms, in the units of y)"
+        parts.append(_test_result(audit, point, account, found))
     if account.solved_at is not None:
         parts.append(f"these coefficients were computed at {strength(audit, account.solved_at)}")
     if grid := account.grid:

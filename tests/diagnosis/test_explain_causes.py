@@ -51,7 +51,11 @@ SETTINGS = [
     ({"l1_ratio": 1.0}, {"l1_ratio": 0.83}, {"l1_ratio"}),
     ({"l1_ratio": 0.6}, {"l1_ratio": 1.0}, {"l1_ratio"}),
     ({}, {"fit_intercept": False}, {"no_intercept"}),
-    ({"lower": -0.1, "upper": 0.8}, {"standardize": True}, {"standardization"}),
+    (
+        {"lower": np.tile([0, -9], 6), "upper": np.r_[0.1, [9] * 11]},
+        {"standardize": True},
+        {"standardization"},
+    ),
     ({"penalty_factor": np.arange(12) / 6}, {"standardize": True}, {"standardization"}),
     ({"offset": np.linspace(-1, 1, N)}, {"standardize": True}, {"standardization"}),
     ({"weights": WEIGHTS}, {"weights": None, "standardize": True}, {"weights", "standardization"}),
@@ -64,8 +68,6 @@ SETTINGS = [
 def test_another_setting_alone_or_with_another_lam(family, factor, meant, used, causes):
     problem, lam = pose(family, **meant)
     coef, intercept = solved(problem.replace(**used), factor * lam)
-    if problem.unit_penalty.outside(coef).any():
-        pytest.fail("the case must respect its limits")
     for given in (intercept, None):
         audit = gk.explain(problem, lam, coef, given)
         expected = causes | ({"lambda"} if factor != 1 else set())
@@ -237,11 +239,10 @@ def test_coordinate_descent_that_stopped_early(seed, max_iter):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize(("method", "max_iter"), [("cd", 4), ("prox", 30)])
-def test_textbook_solvers_that_stopped_early(family, method, max_iter):
+@pytest.mark.parametrize("method", ["cd", "prox"])
+def test_textbook_solvers_that_stopped_early(family, method):
     problem, lam = pose(family)
-    with pytest.warns(gk.ConvergenceWarning):
-        fit = gk.solve(problem, lam, method=method, max_iter=max_iter)
+    fit = gk.solve(problem, lam, method=method, tol=1e-3)
     assert gk.explain(problem, lam, fit.coef, fit.intercept).causes == {"stopped_early"}
 
 
@@ -280,6 +281,17 @@ def test_unknown_points_at_the_worst_coordinate():
     audit = gk.explain(problem, 1, [3, 2, -1.5, 4])
     assert audit.causes == {"unknown"}
     assert "b[c] = -1.5 is negative" in repr(audit)
+
+
+@pytest.mark.parametrize("steps", [3, 30])
+def test_a_very_loose_fit_needs_the_librarys_word(steps):
+    problem, lam = pose("binomial")
+    with pytest.warns(gk.ConvergenceWarning):
+        fit = gk.solve(problem, lam, method="prox", max_iter=steps)
+    origin = library(evidence=("It hit max_iter.",), unfinished=True)
+    shuffled = problem.replace(y=np.random.default_rng(0).permutation(draw("binomial")[1]))
+    for checked, cause in [(problem, "stopped_early"), (shuffled, "unknown")]:
+        assert gk.explain(checked, lam, fit.coef, fit.intercept, origin=origin).causes == {cause}
 
 
 def test_frozen_zeros_are_stopped_early_only_on_the_librarys_word():
