@@ -7,7 +7,7 @@ import numpy as np
 from glmkkt.model.arrays import EPS, Floats, exact_dot, rms
 from glmkkt.model.data_loss import DataLoss
 from glmkkt.model.design import Design
-from glmkkt.model.intercept import best_intercept
+from glmkkt.model.intercept import best_intercepts
 
 SAFETY = 1.01
 """Covers the rounding in the bounds' own arithmetic, which is relative and far smaller."""
@@ -24,7 +24,7 @@ class Rows:
         if not loss.has_intercept:
             self.level = 0.0
         elif intercept is None:
-            self.level = best_intercept(self.family, self.y, self.weights, eta)
+            self.level = float(best_intercepts(self.family, self.y, self.weights, eta[None])[0])
         else:
             shifted = (
                 intercept if design.shift is None else exact_dot(coef, design.shift, intercept)

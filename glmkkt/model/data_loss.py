@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from glmkkt.model.arrays import EPS, Floats, Indices, rms
+from glmkkt.model.arrays import EPS, Floats, Indices, exact_dot, rms
 from glmkkt.model.blocks import TILE, Block, slices
 from glmkkt.model.design import Design
 from glmkkt.model.families import Family
-from glmkkt.model.intercept import best_intercept
+from glmkkt.model.intercept import best_intercepts
 from glmkkt.model.loss import Evaluation, Loss, Subproblem
 from glmkkt.model.penalty import Penalty
 from glmkkt.model.separation import describe_escape
+from glmkkt.model.tall import evaluate_from_gram
 
 
 class DataLoss(Loss):
@@ -51,34 +52,11 @@ class DataLoss(Loss):
         return self.design.gram(self.weights)
 
     def evaluate(self, support: Indices, coefs: Floats, intercepts: Floats) -> Evaluation:
-        few_columns = self.design.p <= min(4 * len(coefs), self.design.n // 20, 500)
-        if self.family.quadratic and len(coefs) > 8 and few_columns:
-            return self._from_gram(support, coefs, intercepts) or self._from_rows(
-                support, coefs, intercepts
-            )
-        return self._from_rows(support, coefs, intercepts)
-
-    def _from_gram(self, support: Indices, coefs: Floats, intercepts: Floats) -> Evaluation | None:
-        """Many least-squares fits from one XᵀX; None unless its rounding is provably harmless."""
-        level, zero = self.best_intercept(np.zeros(self.design.p)), np.zeros((1, 0))
-        null = self._from_rows(support[:0], zero, np.array([level]))
-        c = null.correlations[0]
-        with np.errstate(over="ignore", invalid="ignore"):
-            correlations = c - coefs @ self.gram[support]
-            mean = null.mean_residual + level - intercepts - coefs @ self.center[support]
-            square = 2 * null.value - (coefs * (c + correlations)[:, support]).sum(axis=1) + mean**2
-            size = null.residual_rms + self.term_size(support, coefs, intercepts) + self.y_rms
-            off_center = np.max(
-                self.rms / np.where(self.spread > 0, self.spread, np.inf), initial=1
-            )
-            if not (self.design.n * EPS * off_center * size < 1e-9 * np.sqrt(square)).all():
-                return None
-        return Evaluation(square / 2, correlations, mean, np.sqrt(square), np.ones(len(coefs)))
-
-    def _from_rows(self, support: Indices, coefs: Floats, intercepts: Floats) -> Evaluation:
+        if shortcut := evaluate_from_gram(self, support, coefs, intercepts):
+            return shortcut
         design = self.design
         if design.shift is not None:
-            intercepts = intercepts + coefs @ design.shift[support]
+            intercepts = self._shifted(design.shift[support], coefs, intercepts)
         if design.p > len(support) > design.p // 4:  # multiplying by zeros beats gathering
             spread_out = np.zeros((len(coefs), design.p))
             spread_out[:, support] = coefs
@@ -100,6 +78,14 @@ class DataLoss(Loss):
             value, correlations, mean_residual, np.sqrt(residual_square), np.sqrt(curvature_square)
         )
 
+    def _shifted(self, shift: Floats, coefs: Floats, intercepts: Floats) -> Floats:
+        """b0 + shift·b, for columns far from zero. Where its terms cancel it is summed exactly."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            levels, sizes = intercepts + coefs @ shift, np.abs(coefs) @ np.abs(shift)
+        for k in np.flatnonzero(EPS * sizes * self.typical_curvature > 1e-10 * self.sigma):
+            levels[k] = exact_dot(coefs[k], shift, intercepts[k])
+        return levels
+
     def best_intercepts(self, support: Indices, coefs: Floats) -> Floats:
         if not self.has_intercept:
             return np.zeros(len(coefs))
@@ -109,12 +95,11 @@ class DataLoss(Loss):
         else:
             used = self.weights > 0
             y, weights = self.y[used], self.weights[used]
-            batches = np.array_split(coefs, min(len(coefs), 1 + len(coefs) * len(y) // 2**22))
-            levels = [
-                best_intercept(self.family, y, weights, (eta + self.offset)[used])
-                for batch in batches
-                for eta in self.design.predict(support, batch)
-            ]
+            etas = (
+                (self.design.predict(support, coefs[fits]) + self.offset)[:, used]
+                for fits in slices(len(coefs), 2**20 // len(used))
+            )
+            levels = np.concatenate([best_intercepts(self.family, y, weights, e) for e in etas])
         return np.asarray(levels - coefs @ self.center[support])
 
     def restrict(self, columns: Indices, coef: Floats) -> DataSubproblem:
@@ -181,7 +166,7 @@ class DataSubproblem(Subproblem):
     def __init__(self, loss: DataLoss, columns: Indices, coef: Floats) -> None:
         super().__init__(loss, columns, coef)
         self.family = loss.family
-        self.quadratic, self.steepness = loss.family.quadratic, loss.family.steepness
+        self.quadratic = loss.family.quadratic
         rows = slice(None) if loss.weights.all() else np.flatnonzero(loss.weights)
         self.y, self.weights, self.offset = loss.y[rows], loss.weights[rows], loss.offset[rows]
         if (held := np.flatnonzero(self.held)).size:

@@ -115,7 +115,6 @@ class GramSubproblem(Subproblem):
     """The block of G and c that belongs to some columns."""
 
     quadratic = True
-    steepness = 0.0
 
     def __init__(self, loss: GramLoss, columns: Indices, coef: Floats) -> None:
         super().__init__(loss, columns, coef)

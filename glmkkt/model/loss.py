@@ -123,8 +123,6 @@ class Subproblem(Layout, ABC):
     """The loss on a few columns, as a plain function of x."""
 
     quadratic: bool
-    steepness: float
-    """A bound on |d log(curvature) / d eta|."""
     resolution: float
     """A singular value of `root`, on unit columns, that is smaller may be all rounding."""
 

@@ -60,7 +60,7 @@ class GrowingGram(GramSet):
         data = report.problem.data("a working set")
         super().__init__(data)
         self.design, self._root = data.design, np.sqrt(data.weights)
-        self.capacity = min(max(4 * self.design.n, 1200), 4000)
+        self.capacity = int(np.clip(4 * self.design.n, 600, 4000))
         self._Z = np.tile(self._root, (self.lead, 1))  # a weighted column of X in each row
         self.H = self._H = np.eye(self.lead)
         self.resume(report)

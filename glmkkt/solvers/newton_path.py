@@ -18,9 +18,6 @@ from glmkkt.model.problem import Problem
 from glmkkt.solvers.extrapolation import coast, predict
 from glmkkt.solvers.newton import including, start_at
 
-MARGIN = 0.9
-"""A column joins the working set once its |C| is foreseen to reach this share of its threshold."""
-
 
 @dataclass(frozen=True, eq=False)
 class Screen:
@@ -56,9 +53,11 @@ class NewtonPath:
             self._solve_until(first + 25)
             return
         # Reading X costs about p/size steps, which sets how many points should share it.
-        length = int(min(1 + 2.5 * (self.problem.p / (size + 20)) ** 0.5, 12))
-        end = min(first + max(length, 4), len(self.lams))
-        self._include(self._wanted(self._foreseen(self.lams[end - 1]), MARGIN * self.lams[end - 1]))
+        length = int(np.clip(1 + 2.5 * (self.problem.p / (size + 20)) ** 0.5, 4, 9))
+        end = min(first + length, len(self.lams))
+        # Near misses come along too. A long view exaggerates by itself, so it needs less margin.
+        lam, margin = self.lams[end - 1], 0.96 if length == 9 else 0.9
+        self._include(self._wanted(self._foreseen(lam), margin * lam))
         while True:
             self._solve_until(end)
             solver = self.solver

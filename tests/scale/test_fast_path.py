@@ -1,5 +1,7 @@
 """Each way that the default solver holds its equations gives scikit-learn's answer, unaided."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 import scipy.sparse
@@ -70,3 +72,13 @@ def test_a_tall_path_gets_the_verdicts_of_its_single_points(offset, noise, fit_i
             other.relative_residual, rel=1e-9, abs=rounding
         )
         assert one.objective == pytest.approx(other.objective, rel=1e-6)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
+def test_rounding_in_a_large_intercept_cannot_hide_its_error(family):
+    x, b = 1e6 + 0.1, 1e6 + 0.3
+    problem = gk.Problem([[x], [x]], [0, 1], family=family)
+    intercept = problem.family.link(0.5) - b * x
+    missed = Fraction(b) * Fraction(x) + Fraction(intercept) - Fraction(problem.family.link(0.5))
+    assert abs(missed) > 1e-5
+    assert not gk.check(problem, 0, [b], intercept)
