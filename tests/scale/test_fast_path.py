@@ -76,7 +76,7 @@ def test_a_tall_path_gets_the_verdicts_of_its_single_points(offset, noise, fit_i
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
 def test_rounding_in_a_large_intercept_cannot_hide_its_error(family):
-    x, b = 1e6 + 0.1, 1e6 + 0.3
+    x, b = 1e6 + 0.1, 3e6 + 0.7
     problem = gk.Problem([[x], [x]], [0, 1], family=family)
     intercept = problem.family.link(0.5) - b * x
     missed = Fraction(b) * Fraction(x) + Fraction(intercept) - Fraction(problem.family.link(0.5))
