@@ -99,6 +99,10 @@ def diagnose(args: Namespace) -> Outcome:
     table, data = objective.open_table(args, args.iterates), objective.load_data(args)
     run = read_fits(replace(table, finite=False), data, rows_are_fits=True)  # it may have diverged
     problem, tol = objective.make_problem(args, data), objective.given(args, "tol")
-    diagnosis = gk.diagnose(problem, lams[0], run.coefs.T, run.intercepts, **tol)
+    try:
+        diagnosis = gk.diagnose(problem, lams[0], run.coefs.T, run.intercepts, **tol)
+    except ValueError:
+        read_fits(table, data, rows_are_fits=True)  # names the cell, if a stray nan was the cause
+        raise
     save_plot(diagnosis, args.plot, args.plot_kind)
     return Outcome(diagnosis.converged, diagnosis.__repr__, diagnosis.to_dict)

@@ -59,6 +59,11 @@ def test_one_fit_as_python_and_matlab_save_it(run, fit, saver):
     assert run(f"{CHECK} b.csv --lambda 0.25").status == 1
 
 
+def test_the_data_may_keep_model_matrixs_column_of_ones(run):
+    pd.read_csv("data.csv", index_col=0).assign(**{"(Intercept)": 1}).to_csv("data.csv")
+    assert run(f"{CHECK} one_model_matrix.csv --lambda 0.25").status == 0
+
+
 def test_slopes_alone(run, fit):
     np.savetxt("b.csv", fit.iloc[1:])
     assert run(f"{CHECK} b.csv --lambda 0.25").status == 0

@@ -137,8 +137,9 @@ def test_diagnose_takes_a_run_that_overflowed(run, iterates):
     assert (result.status, "rising" in result.json["findings"]) == (1, True)
 
 
-def test_diagnose_names_a_bad_cell(run, iterates):
-    iterates.assign(bmi=iterates["bmi"].mask(iterates.index == 3)).to_csv("run.csv")
+@pytest.mark.parametrize("cell", ["", "NaN"])
+def test_diagnose_names_a_bad_cell(run, iterates, cell):
+    iterates.assign(bmi=iterates["bmi"].mask(iterates.index == 3)).to_csv("run.csv", na_rep=cell)
     run(DIAGNOSE).refused("row 5, column 'bmi'")
 
 

@@ -92,6 +92,12 @@ def test_row_names_from_pandas(run, index):
     assert ("'patient' was read as row names" in result.err) == (index == "named")
 
 
+def test_row_numbers_under_a_name_are_pointed_out(run):
+    pd.DataFrame(ROWS[1:], columns=ROWS[0]).reset_index().to_csv("d.csv", index=False)
+    assert "'index' numbers the rows" in run("lambda-max d.csv --response y").err
+    assert run("lambda-max d.csv --response y --ignore index").err == ""
+
+
 @pytest.mark.parametrize("cell", ["", "NA", "nan", "inf", "1e999", "#DIV/0!", "1 mg", "1_0", "(1)"])
 def test_a_bad_cell_is_named_by_row_and_column(run, cell):
     content = "Title\n\n" + CLEAN.replace("-0.5,1,", f"-0.5,{cell},")

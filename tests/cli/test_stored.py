@@ -37,7 +37,7 @@ def test_format_1_always_opens(run):
 def test_check_needs_nothing_more_and_every_digit_is_kept(run, options):
     fitted = run(f"{FIT} {options}").json
     assert run("check data.csv --fit fit.csv").status == 0
-    table = pd.read_csv("fit.csv", index_col=0, float_precision="round_trip").iloc[:, 1:]
+    table = pd.read_csv("fit.csv", index_col=0, dtype=str).iloc[-6:, 1:].map(float)
     assert table.loc["(lambda)"].tolist() == fitted["lams"]
     assert table.loc["(Intercept)"].tolist() == fitted["intercepts"]
     assert table.iloc[-4:].T.to_numpy().tolist() == fitted["coefs"]
@@ -59,6 +59,7 @@ def test_the_datas_columns_may_move_and_grow(run):
     result = run("check cases.csv --fit fit.csv")
     assert result.status == 0
     assert "without 'site'" in result.err
+    run("check cases.csv --fit fit.csv --offset age").refused("'age' as a predictor")
     pd.read_csv("cases.csv").drop(columns="age").to_csv("cases.csv", index=False)
     run("check cases.csv --fit fit.csv").refused("'age'")
 
@@ -82,6 +83,14 @@ def test_a_spreadsheet_may_sort_annotate_and_save_it(run, delimiter, decimal, en
     header, *rows = ([as_spreadsheet(cell, decimal) for cell in row] for row in read())
     save([[*header, "remark"], *([*row, "seen"] for row in sorted(rows))], delimiter, encoding)
     assert run("check cases.csv --fit fit.csv").status == 0
+
+
+def test_a_semicolon_cannot_start_a_formula(run):
+    Path("d.csv").write_text('"a;=1+1",b,y\n1,0,2\n2,1,5\n4,1,3\n')
+    run("fit d.csv --response y --lambda 0.01 --out fit.csv")
+    with open("fit.csv", encoding="utf-8-sig") as file:
+        assert not any(cell[0] == "=" for row in csv.reader(file, delimiter=";") for cell in row)
+    assert run("check d.csv --fit fit.csv").status == 0
 
 
 def test_names_stay_text(run):

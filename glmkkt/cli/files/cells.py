@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -36,14 +37,28 @@ class Notation:
             return cls(told, "")
         return {",": cls(".", ","), ";": cls(",", ".")}.get(delimiter, cls())
 
-    def number(self, cell: str) -> float:
+    def plain(self, text: str) -> str:
+        """Respell the commonest forms for a reader of plain numbers. It must refuse the others."""
+        if self.mark == ",":
+            text = text.replace(".", "?").replace(",", ".")
+        if "E" in text or "e" in text:
+            for word, digit in [
+                ("TRUE", " 1 "),
+                ("True", " 1 "),
+                ("FALSE", " 0 "),
+                ("False", " 0 "),
+            ]:
+                text = text.replace(word, digit)
+        return text
+
+    def number(self, cell: str, *, finite: bool = False) -> float:
         """The value of a cell. The ValueError for a bad one completes "This cell ...".
 
         >>> Notation(",", ".").number("−1.234,5")
         -1234.5
         """
         text = cell.strip().replace("−", "-")
-        if text.casefold() in MISSING:
+        if text.casefold() in MISSING and (finite or text.casefold() != "nan"):
             raise ValueError(f"is missing ({text!r})" if text else "is empty")
         if text.casefold() in TRUTH:
             return TRUTH[text.casefold()]
@@ -62,6 +77,8 @@ class Notation:
             raise ValueError(f"is {cell.strip()!r}, which is not a number") from None
         if OTHER[self.mark] in text:
             raise ValueError(f"is {text!r}, but other cells have {self.mark!r} as decimal mark")
+        if finite and not math.isfinite(value):
+            raise ValueError(f"is {text!r}, but it must be finite")
         return value
 
 

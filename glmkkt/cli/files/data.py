@@ -17,6 +17,7 @@ from glmkkt.display.summary import listed
 from glmkkt.model.arrays import Floats
 
 ROLES = ("response", "weights", "offset")
+INDEX_NAMES = {"index", "id", "row", "rowname", "rownames", "obs", "level_0"}
 SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
@@ -78,6 +79,7 @@ def read_data(
     numeric = {role: j for role, j in columns.items() if role not in words}
     numbers = table.numbers([*predictors, *numeric.values()])
     values = dict(zip(numeric, numbers[:, len(names) :].T, strict=True)) | words
+    _note_row_numbers(names, numbers[:, 0])
     return Data(table, numbers[:, : len(names)], names, columns, values)
 
 
@@ -116,7 +118,7 @@ def _predictors(table: Table, taken: set[int]) -> list[int]:
             continue
         if ROW_NAMES.fullmatch(name) and not predictors and min(taken) > j:
             _refuse_summary_row(table, j)
-        elif (not j or not name) and _holds_ids(table.texts(j)):
+        elif (not j or not name) and _holds_ids(table, j):
             _refuse_summary_row(table, j)
             warnings.warn(f"Column {name or j + 1!r} was read as row names.", stacklevel=1)
         elif name:
@@ -126,10 +128,11 @@ def _predictors(table: Table, taken: set[int]) -> list[int]:
     return predictors
 
 
-def _holds_ids(cells: Sequence[str]) -> bool:
+def _holds_ids(table: Table, column: int) -> bool:
     """Whether a column has a different word in every row, as a named index does."""
-    distinct = len(set(cells)) == len(cells) > 1
-    return distinct and all(cell[:1].isalpha() and is_text(cell) for cell in cells)
+    cells = (row.cells(column + 1)[column].strip() for row in table.rows)
+    words = all(cell[:1].isalpha() and is_text(cell) for cell in cells)
+    return words and len(set(table.texts(column))) == len(table.rows) > 1
 
 
 def _refuse_text_columns(table: Table, predictors: Sequence[int]) -> None:
@@ -142,6 +145,14 @@ def _refuse_text_columns(table: Table, predictors: Sequence[int]) -> None:
             )
 
 
+def _note_row_numbers(names: Sequence[str], first: Floats) -> None:
+    """Row numbers under a name might be a trend, so they stay, but not without a word."""
+    counts = first[0] in (0, 1) and (np.diff(first) == 1).all()
+    if counts and len(names) > 1 and (names[0] == "X" or folded(names[0]) in INDEX_NAMES):
+        note = f"Column {names[0]!r} numbers the rows. It is a predictor unless you --ignore it."
+        warnings.warn(note, stacklevel=1)
+
+
 def _refuse_summary_row(table: Table, column: int) -> None:
     last = table.rows[-1]
     if folded(name := last.cells(column + 1)[column]) in SUMMARY_ROWS:
@@ -152,8 +163,10 @@ def _refuse_summary_row(table: Table, column: int) -> None:
 
 
 def _keep(table: Table, predictors: list[int], kept: set[int]) -> list[int]:
+    if clash := [repr(table.header[j]) for j in sorted(kept - set(predictors))]:
+        raise ValueError(f"The fit has {listed(clash)} as a predictor, so it must stay one.")
     if others := [repr(table.header[j]) for j in predictors if j not in kept]:
-        warnings.warn(f"The fit was made without {listed(others)}, and so checked.", stacklevel=1)
+        warnings.warn(f"Checked without {listed(others)}, as in the fit.", stacklevel=1)
     return sorted(kept)
 
 
@@ -161,8 +174,8 @@ def _labels(table: Table, column: int) -> dict[str, Any]:
     """The response as words, unless it is a column of numbers, perhaps with a slip in it."""
     cells = table.texts(column)
     levels = {cell for cell in set(cells) if cell.casefold() not in MISSING}
-    words = sum(map(is_text, levels))
-    if not words or (words < len(levels) and len(levels) > 2):
+    enough = all if len(levels) > 2 else any
+    if not levels or not enough(map(is_text, levels)):
         return {}
     for row, cell in zip(table.rows, cells, strict=True):
         if cell not in levels:

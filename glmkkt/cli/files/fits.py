@@ -92,8 +92,13 @@ def _split_specials(
     specials, rest = {}, []
     # Among exactly p numbered terms, b0 is the first slope and not the intercept.
     all_slopes = len(terms) == len(lookup.names) and _are_positions(terms, lookup)
+    # After R's model.matrix, the intercept is followed by a column of ones with the same name.
+    twice = list(terms[:2]) == ["(Intercept)"] * 2
     for i, term in enumerate(terms):
-        kind = None if all_slopes or lookup.find(term) is not None else _special(term)
+        is_slope = all_slopes or (lookup.find(term) is not None and not (twice and i == 0))
+        kind = None if is_slope else _special(term)
+        if kind and twice and i == 1 and not values[i].any():
+            continue
         if kind is None:
             rest.append(i)
         elif kind in specials:

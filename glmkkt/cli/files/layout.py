@@ -90,7 +90,7 @@ def _rejoined(table: Table) -> Table:
     firsts = [row.cells()[0] for row in body]
     counting = any(firsts == list(map(str, range(k, k + len(body)))) for k in (0, 1))
     split = table.delimiter == "," and all(SPLIT_DECIMAL.fullmatch(row.text) for row in body)
-    if not split or (counting and len(body) > 2):
+    if not split or not body or (counting and len(body) > 2):
         return table
     if any(row.width > 1 for row in body):
         warnings.warn(f"{table.path} was read as one column with decimal commas.", stacklevel=1)

@@ -75,15 +75,19 @@ def write_stored(path: Path, data: Data, reports: Mapping[str, Report]) -> None:
     }
     gap = [""] * len(extras)
     numbers = np.column_stack([*(getattr(problem, k) for k in extras), *(f.coef for f in fits)])
+    rows: list[list[Any]] = [
+        ["term", "setting", *extras, *reports],
+        *([f"({name})", value, *gap, *[""] * len(fits)] for name, value in settings.items()),
+        ["(lambda)", "", *gap, *(fit.lam for fit in fits)],
+        ["(Intercept)", "", *gap, *(fit.intercept for fit in fits)],
+        *([as_text(name), "", *_cells(row)] for name, row in zip(data.names, numbers, strict=True)),
+    ]
+    # A spreadsheet may split at ; or a tab, where a formula could start, unless it is in quotes.
+    risky = any(re.search("[;\t]", f"{row[0]}{row[1]}") for row in rows)
+    quoting: Any = csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
     # The byte-order mark is what makes Excel read the names as UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["term", "setting", *extras, *reports])
-        writer.writerows([f"({k})", v, *gap, *[""] * len(fits)] for k, v in settings.items())
-        writer.writerow(["(lambda)", "", *gap, *(fit.lam for fit in fits)])
-        writer.writerow(["(Intercept)", "", *gap, *(fit.intercept for fit in fits)])
-        for name, row in zip(data.names, numbers, strict=True):
-            writer.writerow([as_text(name), "", *_cells(row)])
+        csv.writer(file, lineterminator="\n", quoting=quoting).writerows(rows)
 
 
 def _cells(values: Floats) -> list[Any]:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import chardet
 import numpy as np
@@ -25,11 +24,11 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 DELIMITERS = ",;\t| "
 SAMPLE = 100_000
 """How many characters are used to tell the delimiter."""
+BLOCK_CELLS = 50_000
 JOINT = "\0"
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """A row that is not blank, without the empty cells at its end."""
 
     number: int
@@ -60,10 +59,11 @@ class Table:
     @property
     def usual_width(self) -> int:
         """The commonest number of cells in a row of numbers, which titles and notes are not."""
-        ends = ((row.width, row.text.rsplit(JOINT, 2)[-2:]) for row in self.rows)
+        rows = self.rows[:: 1 + len(self.rows) // 200]
+        ends = ((row.width, row.text.rsplit(JOINT, 2)[-2:]) for row in rows)
         numeric = [width for width, cells in ends if all(map(is_number, cells[-1 - (width > 2) :]))]
-        mostly = 2 * len(numeric) >= len(self.rows)
-        widths = Counter(numeric if mostly else (row.width for row in self.rows))
+        mostly = 2 * len(numeric) >= len(rows)
+        widths = Counter(numeric if mostly else (row.width for row in rows))
         return max(widths, key=lambda width: (widths[width] * width, width))
 
     def under(self, position: int) -> Table:
@@ -128,32 +128,24 @@ class Table:
 
     def numbers(self, columns: Sequence[int]) -> Floats:
         """These columns as numbers. Any other cell is refused by row and column."""
-        notation, pick = self.notation(columns), itemgetter(*columns)
+        notation, step = self.notation(columns), 1 + BLOCK_CELLS // len(self.header)
         values = np.empty((len(self.rows), len(columns)))
-        for row, out in zip(self.rows, values, strict=True):
-            # NumPy reads the plain cells. Only the others need the full rules.
-            text = row.text if notation.mark == "." else row.text.replace(".", "?")
-            plain = text.replace(notation.mark, ".").replace("_", "?").split(JOINT)
-            plain += [""] * (len(self.header) - row.width)
-            try:
-                out[:] = pick(plain)
-            except ValueError:
-                out[:] = [_float_or_nan(plain[j]) for j in columns]
-            if (odd := np.flatnonzero(~np.isfinite(out))).size:
-                cells = row.cells(len(self.header))
-                out[odd] = [self.number(row, columns[j], cells, notation) for j in odd.tolist()]
+        for start in range(0, len(values), step):
+            rows = self.rows[start : start + step]
+            block = _plain_numbers(rows, columns, notation)
+            values[start : start + step] = (
+                [self._numbers(row, columns, notation) for row in rows] if block is None else block
+            )
         return values
 
-    def number(self, row: Row, column: int, cells: Sequence[str], notation: Notation) -> float:
-        """One of a row's `cells` as a number."""
-        try:
-            if not self.finite and cells[column].strip().casefold() == "nan":
-                return math.nan
-            if not math.isfinite(value := notation.number(cells[column])) and self.finite:
-                raise ValueError(f"is {cells[column].strip()!r}, but it must be finite")
-        except ValueError as error:
-            raise ValueError(f"{self.place(row, column)} {error}.") from None
-        return value
+    def _numbers(self, row: Row, columns: Sequence[int], notation: Notation) -> list[float]:
+        cells, values = row.cells(len(self.header)), []
+        for j in columns:
+            try:
+                values.append(notation.number(cells[j], finite=self.finite))
+            except ValueError as error:
+                raise ValueError(f"{self.place(row, j)} {error}.") from None
+        return values
 
     def notation(self, columns: Sequence[int]) -> Notation:
         """How these columns write their numbers."""
@@ -207,8 +199,13 @@ def _row(number: int, cells: list[str]) -> Row:
     return Row(number, text, len(cells), span - len(cells))
 
 
-def _float_or_nan(text: str) -> float:
+def _plain_numbers(
+    rows: Sequence[Row], columns: Sequence[int], notation: Notation
+) -> Floats | None:
+    """Read many rows at NumPy's speed, or give None if some cell needs a closer look."""
+    lines = [notation.plain(row.text) for row in rows]
     try:
-        return float(text)
+        values = np.loadtxt(lines, delimiter=JOINT, usecols=columns, comments=None, ndmin=2)
     except ValueError:
-        return math.nan
+        return None
+    return values if np.isfinite(values).all() else None

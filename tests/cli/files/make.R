@@ -26,6 +26,7 @@ write.csv(as.numeric(b), "one_vector.csv")
 write.csv(as.matrix(one(unname(x))), "one_unnamed.csv")
 write.csv(as.matrix(one(as.matrix(read.csv("data.csv")[2:5]))), "one_renamed.csv")
 write.csv(data.frame(term = rownames(b), estimate = as.numeric(b)), "one_frame.csv")
+write.csv(as.matrix(one(model.matrix(y ~ ., frame))), "one_model_matrix.csv")
 grid <- tight(x, y, lambda = c(0.5, 0.25), standardize = FALSE)
 write.csv(as.matrix(coef(grid, s = c(0.5, 0.25))), "labelled.csv")
 
