@@ -8,7 +8,7 @@ from typing import Any
 from glmkkt.peers.estimator import Estimator
 from glmkkt.peers.matching import Columns
 from glmkkt.peers.reading import Reading, refit_with, require_listed
-from glmkkt.peers.scikit_learn import chosen, intercept_record
+from glmkkt.peers.scikit_learn import chosen, odd_intercept
 from glmkkt.peers.settings import Settings
 
 MODELS = ("Lasso", "LassoCV", "ElasticNet", "ElasticNetCV", "LogisticRegression")
@@ -31,5 +31,5 @@ def read(name: str, model: Any, columns: Columns, y: Any, settings: Settings) ->
         weights=fit.weights(settings),
         penalty_factor=getattr(model, "weights", None),
     )
-    origin = fit.origin(TIGHTEN, **intercept_record(fit, problem))
+    origin = fit.origin(TIGHTEN, mismatch=odd_intercept(fit, problem))
     return Reading(problem, chosen(model, "alpha"), fit.coef, fit.intercept, origin)

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import copy
 import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from glmkkt.checks.kkt import check
+from glmkkt.checks.report import Report
 from glmkkt.diagnosis.origin import Origin
 from glmkkt.model import inputs
 from glmkkt.model.problem import Problem
 from glmkkt.peers.matching import Columns, events
 from glmkkt.peers.reading import identify, refusal
 from glmkkt.peers.settings import Settings
+from glmkkt.peers.stopping import spent_limit
 
 
 def unwrap(model: Any, columns: Columns) -> tuple[Any, Columns]:
@@ -99,34 +103,57 @@ class Estimator:
         return np.full(self.columns.X.shape[0], weights) if np.isscalar(weights) else weights
 
     def problem(self, **arguments: Any) -> Problem:
-        """The problem on these data. `fit_intercept` and `positive` are read off the model."""
+        """The problem on these data. `fit_intercept` and `positive` are read off the model.
+
+        An infinite penalty factor, as an adaptive lasso gives, becomes limits of 0.
+        """
         if "fit_intercept" not in arguments:
             arguments["fit_intercept"] = bool(self.model.fit_intercept)
         if getattr(self.model, "positive", False):
             arguments["lower"] = 0
+        factors = arguments.get("penalty_factor")
+        if factors is not None and (barred := np.isposinf(factors)).any():
+            arguments["penalty_factor"] = np.where(barred, 1.0, factors)
+            for name, default in [("lower", -np.inf), ("upper", np.inf)]:
+                limits = arguments.get(name)
+                arguments[name] = np.where(barred, 0.0, default if limits is None else limits)
         problem = Problem(self.columns.X, self.y, names=self.columns.names, **arguments)
         problem.classes = self.classes
         return problem
+
+    def check(self, problem: Problem, lam: float) -> Report:
+        """The KKT check of this fit."""
+        return check(problem, lam, self.coef, self.intercept)
 
     def origin(
         self,
         stopped_early: str,
         *,
         lam_name: str = "alpha",
-        to_library: Any = float,
-        notes: tuple[str, ...] = (),
+        to_library: Callable[[float], float] = float,
+        notes: Sequence[str] = (),
         unknown: str = "Pass the X and y that fit received.",
-        **more: Any,
+        proof: Sequence[str] = (),
+        mismatch: Sequence[str] = (),
     ) -> Origin:
-        """The account of this fit, with advice for when it stopped early."""
-        evidence = more.pop("evidence", ())
-        steps, limit = (getattr(self.model, name, None) for name in ("n_iter_", "max_iter"))
-        if steps is not None and limit is not None and np.size(steps) == 1 and steps >= limit:
-            evidence = (f"It used all of its max_iter={limit} iterations.", *evidence)
-            more["iterations"] = int(limit)
+        """The account of this fit, with advice for the causes `stopped_early` and `unknown`.
+
+        `proof` shows that it stopped early on these data, and `mismatch` that it saw others.
+        """
+        limit, conclusive = spent_limit(self.model)
+        evidence = [f"It used all of its max_iter={limit} iterations."] if limit else []
         advice = {"stopped_early": stopped_early, "unknown": unknown, "weights": unknown}
         if self.coef.dtype == np.float32:
             advice["rounded"] = "Fit on X.astype(float): a float32 X gives float32 coefficients."
             advice["stopped_early"] += f" {advice['rounded']}"
-        notes = (*notes, *self.columns.notes)
-        return Origin(self.title, lam_name, to_library, evidence, advice, notes, **more)
+        return Origin(
+            self.title,
+            lam_name,
+            to_library,
+            evidence=(*evidence, *proof),
+            advice=advice,
+            notes=(*mismatch, *notes, *self.columns.notes),
+            same_data=False if mismatch else None,
+            unfinished=bool(proof or conclusive),
+            iterations=limit,
+        )

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from glmkkt.checks.report import Report
 from glmkkt.display.summary import num
 from glmkkt.model import inputs
 from glmkkt.peers.estimator import Estimator
 from glmkkt.peers.matching import Columns, times
 from glmkkt.peers.reading import Reading, refit_with, refusal
 from glmkkt.peers.settings import Settings
+from glmkkt.peers.stopping import crawls, meets_own_tolerance
 
 FORGOTTEN = (
     "Pass the X and y that fit received, and its sample_weight as weights=...: the model does "
@@ -58,7 +60,8 @@ def read_logistic(fit: Estimator, settings: Settings) -> Reading:
         _advice(model, l1_ratio),
         lam_name=lam_name,
         to_library=to_library,
-        notes=tuple(notes),
+        notes=notes,
+        proof=_proof(model, fit.check(problem, strength * unit)),
         unknown=FORGOTTEN,
     )
     return Reading(problem, strength * unit, fit.coef, fit.intercept, origin)
@@ -124,6 +127,13 @@ def _intercept_as_column(fit: Estimator) -> tuple[Estimator, str]:
         f"column equal to {num(height)}. Other solvers leave it free and give another fit."
     )
     return replace(fit, columns=columns, coef=coef, intercept=0.0), note
+
+
+def _proof(model: Any, report: Report) -> list[str]:
+    if model.solver in ("sag", "saga"):
+        from_zero = np.size(model.n_iter_) == 1 and not getattr(model, "warm_start", True)
+        return crawls(report, int(np.max(model.n_iter_))) if from_zero else []
+    return [] if model.solver == "liblinear" else meets_own_tolerance(report, "tol", model.tol)
 
 
 def second_order_advice(l1_ratio: float) -> str:

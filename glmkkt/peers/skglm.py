@@ -9,6 +9,7 @@ from glmkkt.peers.estimator import Estimator, require_fitted
 from glmkkt.peers.matching import Columns
 from glmkkt.peers.reading import Reading, identify, refit_with, refusal, require_listed
 from glmkkt.peers.settings import Settings
+from glmkkt.peers.stopping import meets_own_tolerance
 
 FAMILIES = {
     "Lasso": "gaussian",
@@ -47,11 +48,12 @@ def read(name: str, model: Any, columns: Columns, y: Any, settings: Settings) ->
         penalty_factor=getattr(penalty, "weights", None),
         lower=0 if getattr(penalty, "positive", False) else None,
     )
-    evidence = []
-    if model.stop_crit_ > solver.tol:
-        evidence.append(f"stop_crit_ = {num(model.stop_crit_, 2)} is above tol={solver.tol}.")
+    report = fit.check(problem, penalty.alpha)
+    proof = meets_own_tolerance(report, "tol", solver.tol)
+    if not proof and report.residual <= model.stop_crit_ * (1 + 1e-6):
+        proof = [f"It ended with stop_crit_ = {num(model.stop_crit_, 2)}, above tol={solver.tol}."]
     where = "" if solver is model else "These are arguments of the solver."
-    origin = fit.origin(refit_with("tol=1e-10, max_iter=1000", where), evidence=evidence)
+    origin = fit.origin(refit_with("tol=1e-10, max_iter=1000", where), proof=proof)
     return Reading(problem, penalty.alpha, fit.coef, fit.intercept, origin)
 
 

@@ -15,7 +15,7 @@ from glmkkt.model.problem import Problem
 from glmkkt.peers import statsmodels_data as data
 from glmkkt.peers.matching import Columns
 from glmkkt.peers.reading import Reading, identify, refit_with, refusal, require_listed
-from glmkkt.peers.settings import Settings
+from glmkkt.peers.settings import Settings, same
 
 MODELS = {
     "OLS": "gaussian",
@@ -37,7 +37,7 @@ def read(name: str, result: Any, columns: Columns, y: Any, settings: Settings) -
     kind = _kind(name, result)
     model, params = result.model, np.asarray(result.params)
     family = MODELS[kind] or _glm_family(model.family)
-    columns = data.match(model, columns)
+    columns = data.match(result, columns)
     alphas, l1_ratio = _penalty(kind, result, settings, columns)
     if (kind, family, l1_ratio) == ("GLM", "gaussian", 0):
         why = "it divides the loss by a dispersion that changes as it runs. Use OLS or WLS"
@@ -129,6 +129,11 @@ def _evidence(kind: str, result: Any, problem: Problem, lam: float) -> tuple[str
     report = check(problem, lam, np.asarray(result.params), 0.0)
     converged = getattr(result, "converged", None)
     found = [] if converged in (None, True) else ["It reports converged=False."]
+    if kind == "GLM" and not same(getattr(result.model.family, "n", 1), result.model.n_trials):
+        found.append(
+            "Its Binomial() holds the trials of another model, which makes it reject good "
+            "steps. Give each model a family object of its own."
+        )
     if frozen := [repr(problem.name(j)) for j in report.failing.tolist() if not report.coef[j]]:
         found.append(
             "statsmodels never revisits a coefficient that is below zero_tol after its second "
@@ -142,14 +147,9 @@ def _advice(kind: str, l1_ratio: float) -> dict[str, str]:
     sweeps = "zero_tol=0, cnvrg_tol=1e-12, maxiter=10000"
     if kind in DISCRETE:
         tighten = refit_with("acc=1e-16, maxiter=10000, trim_mode='off'")
-    elif kind != "GLM":
-        tighten = refit_with(sweeps)
     else:
-        tighten = refit_with(
-            f"{'' if l1_ratio else 'L1_wt=1e-12, '}{sweeps}, check_step=False",
-            "With check_step, a rejected step is replaced by one that ignores the L1 penalty. "
-            "Without it, start from this fit: start_params=result.params.",
-        )
+        bfgs = kind == "GLM" and not l1_ratio  # a trace of L1 brings back coordinate descent
+        tighten = refit_with(f"L1_wt=1e-12, {sweeps}" if bfgs else sweeps)
     return {
         "stopped_early": tighten,
         "l1_ratio": "Pass as l1_ratio the L1_wt that fit_regularized received.",

@@ -19,8 +19,11 @@ def constant(model: Any) -> int | None:
     return int(found[0]) if found.size else None
 
 
-def match(model: Any, columns: Columns) -> Columns:
+def match(result: Any, columns: Columns) -> Columns:
     """The caller's columns in the model's order, with its constant if they lack it."""
+    model = result.model
+    if hasattr(model, "formula") and hasattr(columns.X, "iloc") and columns.names:
+        columns = _expand_formula(result, columns)
     p, j = model.exog.shape[1], constant(model)
     names = Columns.of(model.data.orig_exog).names if model.data.orig_exog.ndim == 2 else None
     if j is not None:
@@ -29,6 +32,17 @@ def match(model: Any, columns: Columns) -> Columns:
         if name not in (columns.names or ()) if by_name else columns.X.shape[1] == p - 1:
             columns = columns.with_constant(min(j, columns.X.shape[1]), name, model.exog[0, j])
     return columns.matched(p, names)
+
+
+def _expand_formula(result: Any, columns: Columns) -> Columns:
+    """Let the result build its terms from a data frame, unless the frame has them already."""
+    terms = result.model.exog_names
+    if set(terms) - {"Intercept"} <= set(columns.X.columns):
+        return columns
+    try:
+        return Columns(result._transform_predict_exog(columns.X)[0], terms)
+    except Exception as error:  # each formula engine has errors of its own
+        raise ValueError(f"X does not fit the formula {result.model.formula!r}: {error}") from None
 
 
 def _weights(model: Any) -> Any:

@@ -15,6 +15,7 @@ y, labels, _ = Y.values()
         (celer.Lasso(0.3, tol=1e-14), y),
         (celer.Lasso(0.3, positive=True, fit_intercept=False, tol=1e-14), y),
         (celer.ElasticNet(0.3, 0.4, weights=FACTORS + 1, tol=1e-14), y),
+        (celer.Lasso(0.3, weights=np.r_[np.inf, FACTORS[1:] + 1], tol=1e-14), y),
         (celer.LogisticRegression(C=0.2, tol=1e-14), np.array(["control", "case"])[labels]),
     ],
     ids=lambda case: type(case).__name__,

@@ -77,7 +77,7 @@ def test_lars(model):
 
 def test_lars_is_checked_at_every_knot():
     model = lm.LassoLars(0.05).fit(X, y)
-    assert gk.verify(model, X, y).report.lams == pytest.approx(model.alphas_)
+    assert gk.verify(model, X, y, lam=0.05).report.lams == pytest.approx(model.alphas_)
     model.coef_path_[:, 2] *= 1.01
     assert gk.verify(model, X, y).report.failing.tolist() == [2]
 
@@ -239,6 +239,34 @@ def test_saga_on_unscaled_columns():
     audit = assert_advice_cures(logistic(1, C=1, solver="saga", random_state=0), unscaled, labels)
     assert audit.relative_excess > 1e-2
     assert "max_iter=100 " in str(audit)
+
+
+@pytest.mark.parametrize("max_iter", [100, 100_000])
+def test_saga_that_barely_moves_is_not_taken_for_another_objective(max_iter):
+    unscaled = X * [1, 1000, 1, 1, 1, 0.01]
+    model = logistic(0.5, solver="saga", max_iter=max_iter, random_state=0).fit(unscaled, labels)
+    audit = gk.verify(model, unscaled, labels)
+    assert audit.causes == {"stopped_early"} and not audit.harmless
+    assert "steps so short" in str(audit)
+
+
+def test_a_few_iterations_leave_any_error():
+    cancer = gk.datasets.breast_cancer()
+    model = logistic(0, solver="lbfgs", max_iter=5)
+    assert assert_advice_cures(model, cancer.X, cancer.y).relative_excess > 0.5
+
+
+def test_a_tight_run_to_its_limit_on_other_data_did_not_stop_early():
+    model = logistic(1, solver="saga", tol=0, max_iter=2000).fit(X, labels[::-1])
+    assert "stopped_early" not in gk.verify(model, X, labels).causes
+
+
+def test_lars_with_positive_can_go_astray():
+    data = gk.datasets.diabetes()
+    audit = gk.verify(lm.LassoLars(0.01, positive=True).fit(data.X, data.y), data.X, data.y)
+    assert not audit.optimal and "Fit Lasso with tol=1e-10, max_iter=1000000" in str(audit)
+    cured = lm.Lasso(0.01, positive=True, tol=1e-10, max_iter=1000000).fit(data.X, data.y)
+    assert gk.verify(cured, data.X, data.y)
 
 
 def test_a_fit_with_rows_missing_did_not_just_stop_early():

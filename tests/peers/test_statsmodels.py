@@ -13,7 +13,7 @@ SLSQP = {"acc": 1e-16, "disp": 0}
 y, labels, counts = Y.values()
 X = X - X.mean(axis=0).round(1)  # statsmodels' sweeps are slow, and this saves most of them
 ONES = sm.add_constant(X)
-BINOMIAL, POISSON = sm.families.Binomial(), sm.families.Poisson()
+Binomial, POISSON = sm.families.Binomial, sm.families.Poisson()
 TRIALS = np.c_[counts, 1 + np.arange(N) % 3]
 REPEATS = 1 + np.arange(N) % 4
 
@@ -27,8 +27,8 @@ REPEATS = 1 + np.arange(N) % 4
         (sm.WLS(y, ONES, weights=W), y, 0.4),
         (sm.WLS(y, ONES, weights=W), y, 0),
         (sm.GLM(y, ONES, var_weights=W), y, 0.4),
-        (sm.GLM(labels, ONES, BINOMIAL, freq_weights=REPEATS, offset=OFFSET), labels, 1),
-        (sm.GLM(TRIALS, ONES, BINOMIAL), TRIALS, 0.4),
+        (sm.GLM(labels, ONES, Binomial(), freq_weights=REPEATS, offset=OFFSET), labels, 1),
+        (sm.GLM(TRIALS, ONES, Binomial()), TRIALS, 0.4),
         (sm.GLM(counts, ONES, POISSON, freq_weights=REPEATS, var_weights=W), counts, 0.4),
         (sm.GLM(counts, ONES, POISSON, exposure=W), counts, 1),
     ],
@@ -36,8 +36,7 @@ REPEATS = 1 + np.arange(N) % 4
 )
 def test_a_tight_fit_passes_and_fails_on_changed_data(model, y, l1_ratio):
     alpha = 0.05 * np.r_[0, FACTORS]
-    unchecked = {"check_step": False} if isinstance(model, sm.GLM) else {}
-    result = model.fit_regularized(alpha=alpha, L1_wt=l1_ratio, **TIGHT, **unchecked)
+    result = model.fit_regularized(alpha=alpha, L1_wt=l1_ratio, **TIGHT)
     assert assert_verifies(result, ONES, y, lam=alpha, l1_ratio=l1_ratio).origin.same_data
     assert gk.verify(result, X, y, lam=0.05, penalty_factor=np.r_[0, FACTORS], l1_ratio=l1_ratio)
 
@@ -85,6 +84,15 @@ def test_columns_are_matched_by_name_and_the_constant_is_supplied():
         assert_verifies(model.fit_regularized(alpha=0.3, **TIGHT), frame, y, lam=0.3, l1_ratio=1)
 
 
+def test_a_formula_is_expanded():
+    frame = pd.DataFrame(X, columns=NAMES).assign(y=y, site=np.resize(["a", "b", "c"], N))
+    result = smf.ols("y ~ age * dose + C(site)", frame).fit_regularized(alpha=0.1, **TIGHT)
+    assert assert_verifies(result, frame, y, lam=0.1, l1_ratio=1).origin.same_data
+    assert gk.verify(result, result.model.exog, y, lam=0.1, l1_ratio=1)
+    with pytest.raises(ValueError, match="does not fit the formula"):
+        gk.verify(result, frame.drop(columns="site"), y, lam=0.1, l1_ratio=1)
+
+
 def test_what_statsmodels_forgets_is_asked_for():
     result = sm.OLS(y, ONES).fit_regularized(alpha=0.3)
     with pytest.raises(ValueError, match=r"Pass lam=.*alpha.*Pass l1_ratio=.*L1_wt"):
@@ -118,7 +126,7 @@ def test_converged_with_a_coefficient_frozen_at_zero():
     ("model", "y", "loose", "settings"),
     [
         (sm.GLM(counts, ONES, POISSON), counts, {"maxiter": 3}, {"l1_ratio": 1}),
-        (sm.GLM(labels, ONES, BINOMIAL), labels, {"L1_wt": 0}, {}),
+        (sm.GLM(labels, ONES, Binomial()), labels, {"L1_wt": 0}, {}),
         (sm.Logit(labels, ONES), labels, {"disp": 0, "acc": 1e-6}, {}),
     ],
 )
@@ -130,13 +138,12 @@ def test_following_the_advice(model, y, loose, settings):
     assert gk.verify(cured, ONES, y, lam=0.02, l1_ratio=arguments.get("L1_wt", 1))
 
 
-def test_a_checked_step_forgets_the_penalty_and_still_converges():
-    model, alpha = sm.GLM(labels, ONES, BINOMIAL, offset=OFFSET), 0.05 * np.r_[0, FACTORS]
-    result = model.fit_regularized(alpha=alpha, **TIGHT)
+def test_a_family_object_that_two_models_share_spoils_the_fit():
+    shared, alpha = Binomial(), 0.05 * np.r_[0, FACTORS]
+    sm.GLM(TRIALS, ONES, shared)
+    result = sm.GLM(labels, ONES, shared).fit_regularized(alpha=alpha, **TIGHT)
     audit = gk.verify(result, ONES, labels, lam=alpha, l1_ratio=1)
-    assert result.converged and audit.relative_excess > 1e-3
-    cured = model.fit_regularized(alpha=alpha, start_params=result.params, **advised(audit))
-    assert gk.verify(cured, ONES, labels, lam=alpha, l1_ratio=1)
+    assert result.converged and not audit.optimal and "family object of its own" in str(audit)
 
 
 @pytest.mark.parametrize("model", [sm.OLS(y, ONES), sm.WLS(y, ONES, weights=W)])
