@@ -45,7 +45,8 @@ def examine(seed):
         reports.append(gk.check(problem, lam, x[1:], x[0]))
     if seed % 3 == 0 and problem.family.quadratic and not problem.standardize:
         slopes = np.array([Decimal(b.p) / b.q for b in gk.exact.solve(problem, lam, binary=True)])
-        yield "glmkkt.exact agrees", referee.distance(np.append(best[0], slopes), best) <= SLOP
+        distance = referee.distance(np.append(best[0], slopes), best)
+        yield "glmkkt.exact agrees", distance <= (1 + abs(best).max()) / 10**12
     yield from examine_reports(referee, best, reports)
     if problem.n and seed % 7 == 0:
         yield from examine_path(problem, arguments, rng)
@@ -70,9 +71,10 @@ def examine_lambda_max(problem, referee):
     referee.lower[penalized] = referee.upper[penalized] = ZERO
     coef, intercept = problem.null_fit
     null = referee.minimize(exact([intercept, *coef]))
-    C = referee.correlations(referee.fitted(null)[0], referee.Z)
+    mu, _ = referee.fitted(null)
+    C = referee.correlations(mu, referee.Z)
     push, weight = np.maximum(C * rises, -C * falls)[penalized], referee.weight[penalized]
-    blur = referee.spread[penalized] * referee.sigma / 10**7 + abs(push) / 10**9
+    blur = referee.spread[penalized] * (referee.sigma + referee.rms(referee.y - mu)) / 10**7
     low, high = (float(((push + side * blur) / weight).max(initial=ZERO)) for side in (-1, 1))
     yield "lambda_max is the threshold", low <= gk.lambda_max(problem) * problem.l1_ratio <= high
 

@@ -21,6 +21,8 @@ from glmkkt.model.refit import refit
 
 ROUNDS, NEWCOMERS = 12, 20
 """How often the refit is repeated, and how many zeros it lets in each time."""
+TIGHT = 1e-7
+"""A fit that is proven to be this close, for its size, needs no refit."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,11 @@ def prove_bounds(problem: Problem, lam: float, coef: Floats, intercept: float) -
     highest = float(objective_range(problem, penalty, coef, intercept)[1])
     if problem.why_no_minimizer(lam) or not highest < np.inf:
         return Bounds()
-    near = _refitted(measure(problem, penalty, penalty.clip(coef)))
-    there = _bounds_at(near)
+    near = measure(problem, penalty, penalty.clip(coef))
+    there = _bounds_at(near) if _violations(near).max() <= TIGHT * problem.loss.sigma else Bounds()
+    if not there.coef_error <= TIGHT * length(coef):
+        near = _refitted(near)
+        there = _bounds_at(near)
 
     gap = min(highest - problem.loss.lowest, highest - near.lowest_objective + there.gap)
     error = min(np.inf, there.coef_error + length(coef - near.coef))

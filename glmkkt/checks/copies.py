@@ -1,7 +1,8 @@
 """Enclose a minimizer when some columns are exact copies of others, as markers often are.
 
-A copy has the same correlation as its original. So while the original stays off zero and off
-its limits, the copy's condition holds too, and the copy need not move.
+Copies whose coefficients pull the same way act as one column with the sum of those coefficients.
+The largest of them has that column's condition, unless it is at a limit, so enclosing it alone
+bounds how far the sum must move. Sharing that move out among the copies makes it no longer.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from glmkkt.model.problem import Problem
 
 
 def enclose_despite_copies(fit: Measured) -> Enclosure | None:
-    """Enclose one of the minimizers, with every copy held where it is."""
+    """Enclose one of the minimizers, by moving only the largest of each set of copies."""
     penalty, b = fit.penalty, fit.coef
     tied = ~(fit.slack > 0) & ~fit.idle & (penalty.l2 == 0)
     if not affordable(fit, tied):
@@ -24,12 +25,10 @@ def enclose_despite_copies(fit: Measured) -> Enclosure | None:
     columns = np.flatnonzero(tied)[np.argsort(-np.abs(b[tied]), kind="stable")]
     originals = _originals(fit, columns)
     copied = originals != columns
-    if not copied.any():
+    at_limit = (b <= penalty.lower) | (b >= penalty.upper)
+    if not copied.any() or at_limit[originals[copied]].any():
         return None
-    enclosure = enclose(fit, ~np.isin(np.arange(len(b)), columns[copied]))
-    low, high = penalty.orthant(np.sign(b))
-    room = np.minimum(b - low, high - b)[originals[copied]].min()
-    return enclosure if enclosure and enclosure.distance < room else None
+    return enclose(fit, ~np.isin(np.arange(len(b)), columns[copied]))
 
 
 def _originals(fit: Measured, columns: Indices) -> Indices:

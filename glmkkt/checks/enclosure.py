@@ -80,7 +80,14 @@ def _enclose_moving(fit: Measured, moving: Mask) -> Enclosure | None:
     radius, slopes = float(nu / (1 - a)), inverse_root[local.lead :]
     return Enclosure(
         moving,
-        distance=radius * float(np.linalg.norm(slopes, 2)) if slopes.size else 0.0,
+        distance=radius * _stretch(slopes) if slopes.size else 0.0,
         drop=float(nu * radius),
         drift=fit.drift(radius / (1 - a)),
     )
+
+
+def _stretch(matrix: Floats) -> float:
+    """The largest singular value, by way of the cheaper eigenvalues."""
+    unit = np.abs(matrix).max()
+    scaled = matrix / unit
+    return float(unit * np.sqrt(np.linalg.eigvalsh(scaled @ scaled.T)[-1]))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from glmkkt.checks.measurement import measure
 from glmkkt.checks.verdict import Yardstick
 from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats
@@ -53,7 +54,12 @@ def _lasso_threshold(problem: Problem) -> float:
     require_problem(problem)
     loss, (coef, intercept) = problem.loss, problem.null_fit
     at = loss.at(coef, intercept)
-    C = at.correlations[0]
+    # Beside large unpenalized slopes, rounding the intercept alone can shift the correlations.
+    C = (
+        measure(problem, problem.unit_penalty, coef).correlations
+        if coef.any()
+        else at.correlations[0]
+    )
     push = np.maximum(C * (problem.upper > 0), -C * (problem.lower < 0))
     support = np.flatnonzero(coef)
     stick = Yardstick.of(loss, np.ones(1), support, coef[None, support], np.array([intercept]), at)

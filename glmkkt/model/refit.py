@@ -8,6 +8,8 @@ from glmkkt.model.arrays import EPS, Floats, Indices, length
 from glmkkt.model.loss import Loss, Subproblem
 from glmkkt.model.penalty import Penalty
 
+Root = tuple[Floats, Floats, Floats]
+
 
 def refit(
     loss: Loss, penalty: Penalty, columns: Indices, coef: Floats, intercept: float
@@ -15,8 +17,7 @@ def refit(
     """Minimize over the intercept and `columns`, without letting a penalized sign flip.
 
     A zero may move the way its correlation pulls it. The objective is then smooth, and Newton's
-    method applies. Steps come from the singular values of the columns, not from XᵀX, so columns
-    that are nearly collinear are still told apart.
+    method applies. Columns that are nearly collinear are still told apart.
     """
     columns = columns[(loss.spread[columns] > 0) & (penalty.lower < penalty.upper)[columns]]
     if not columns.size:
@@ -26,9 +27,12 @@ def refit(
     signs = np.where(x != 0, np.sign(x), np.where(local.correlations(x) < 0, -1.0, 1.0))
     low, high = penalty.orthant(signs)
     objective, last_gain = local.value(x) + penalty.value(x), np.inf
+    root = None
     for _ in range(200):
+        if root is None or not local.quadratic:
+            root = hessian_root(local, penalty, x)
         pull = local.correlations(x) - penalty.l1 * signs - penalty.l2 * x
-        target = _newton_target(local, penalty, x, pull, low, high)
+        target = _newton_target(root, local.resolution, x, pull, low, high)
         gain = float(pull @ (target - x))
         settled = gain <= 1e-9 * abs(objective)
         if not gain > 0 or (settled and gain > last_gain / 4):
@@ -36,7 +40,8 @@ def refit(
         for halvings in range(60):
             trial = target if not halvings else x + (target - x) / 2**halvings
             value = local.value(trial) + penalty.value(trial)
-            if value <= objective + 64 * EPS * abs(objective):
+            # Over a tiny change in eta the model is more accurate than two rounded objectives.
+            if value <= objective or local.reach((trial - x)[:, None]) < 1e-4:
                 break
         else:
             break
@@ -46,37 +51,53 @@ def refit(
     return local.unpack(penalty.clip(x))
 
 
-def hessian_root(local: Subproblem, penalty: Penalty, x: Floats) -> tuple[Floats, Floats, Floats]:
-    """(units, s, Vt) such that A = diag(s) Vt diag(units) has AᵀA = Hessian + diag(l2)."""
+def hessian_root(local: Subproblem, penalty: Penalty, x: Floats) -> Root:
+    """(units, s, Vt) such that A = diag(s) Vt diag(units) has AᵀA = Hessian + diag(l2).
+
+    The Hessian's eigenvalues are quicker to find than the columns' singular values, and are used
+    if rounding can have changed none of them by more than a thousandth.
+    """
     root = local.root(x)
+    hessian = root.T @ root + np.diag(penalty.l2)
+    units = np.sqrt(np.where(hessian.diagonal() > 0, hessian.diagonal(), 1.0))
+    values, vectors = np.linalg.eigh(hessian / units / units[:, None])
+    if values[0] > 1e3 * EPS * sum(root.shape) * len(x):
+        return units, np.sqrt(values[::-1]), np.ascontiguousarray(vectors.T[::-1])
     if penalty.l2.any():
         root = np.vstack([root, np.diag(np.sqrt(penalty.l2))])
-    units = np.linalg.norm(root, axis=0)
-    units[units == 0] = 1.0
     _, s, Vt = np.linalg.svd(np.linalg.qr(root / units, mode="r"), full_matrices=False)
     return units, s, Vt
 
 
 def _newton_target(
-    local: Subproblem, penalty: Penalty, x: Floats, pull: Floats, low: Floats, high: Floats
+    root: Root, resolution: float, x: Floats, pull: Floats, low: Floats, high: Floats
 ) -> Floats:
-    """The minimizer, from low to high, of the quadratic model at x."""
-    units, s, Vt = hessian_root(local, penalty, x)
-    real = s > local.resolution * s[0]
-    s, Vt = s[real], Vt[real]
-    wanted = Vt @ (pull / units) / s
-    target: Floats = x + (wanted / s) @ Vt / units
-    if ((low <= target) & (target <= high)).all():
+    """Minimize the quadratic model at x from low to high. What leans on a wall stays there."""
+    units, s, Vt = root
+    free, target = np.where(pull > 0, x < high, x > low), x.copy()
+    if not free.any():
         return target
+    if not free.all():
+        _, s, Vt = np.linalg.svd(s[:, None] * Vt[:, free], full_matrices=False)
+    real = s > resolution * s[0]
+    s, Vt, units = s[real], Vt[real], units[free]
+    down, up = (low - x)[free] * units, (high - x)[free] * units
+    step, side = _bounded_step(s, Vt, Vt @ (pull[free] / units) / s, down, up)
+    target[free] = np.select([side < 0, side > 0], [low[free], high[free]], x[free] + step / units)
+    return np.clip(target, low, high)
+
+
+def _bounded_step(
+    s: Floats, Vt: Floats, wanted: Floats, down: Floats, up: Floats
+) -> tuple[Floats, Floats]:
+    """Minimize ‖diag(s) Vt step - wanted‖ from down to up, and say which wall each entry meets."""
+    step, size = (wanted / s) @ Vt, length(wanted)
+    if ((down <= step) & (step <= up)).all():
+        return step, np.zeros(len(step))
+    if not (down / size < up / size).all():  # the step is too long to be represented
+        return np.zeros(len(step)), np.zeros(len(step))
     from scipy.optimize import lsq_linear
 
-    size = length(wanted)
-    down, up = (low - x) * units / size, (high - x) * units / size
-    if not (room := down < up).any():
-        return x
-    bounds = down[room], up[room]
-    found = lsq_linear((s[:, None] * Vt)[:, room], wanted / size, bounds, method="bvls", tol=1e-15)
-    target, side = x.copy(), np.zeros(len(x))
-    target[room] += found.x * size / units[room]
-    side[room] = found.active_mask
-    return np.clip(np.select([side < 0, side > 0], [low, high], target), low, high)
+    bounds = down / size, up / size
+    found = lsq_linear(s[:, None] * Vt, wanted / size, bounds, method="bvls", tol=1e-15)
+    return found.x * size, found.active_mask

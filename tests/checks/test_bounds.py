@@ -132,8 +132,44 @@ def test_a_near_copy_is_not_a_copy(changes):
 
 
 def test_a_copy_must_move_once_its_original_meets_a_limit(no_refit):
-    problem = gk.Problem([[1, 1]], [4], fit_intercept=False, upper=[1.1, 9])
-    assert gk.check(problem, 1, [1, 0.5]).coef_error >= np.hypot(0.1, 1.4)
+    for upper in (1, 1.1):
+        problem = gk.Problem([[1, 1]], [4], fit_intercept=False, upper=[upper, 9])
+        assert gk.check(problem, 1, [1, 0.5]).coef_error >= np.hypot(upper - 1, 2.5 - upper)
+
+
+def test_copies_are_enclosed_when_both_are_about_to_enter():
+    assert gk.check(gk.Problem.from_gram(np.ones((2, 2)), [3, 3]), 3, [0, 0]).coef_error < 1e-12
+
+
+def test_a_copy_at_a_limit_does_not_speak_for_the_others(no_refit):
+    problem = gk.Problem([[1, 1]], [1e-3], fit_intercept=False, lower=[0, -9], offset=[5])
+    for coef in ([0, 0], [0, -1e-3]):
+        assert gk.check(problem, 1, coef).coef_error >= 3.99
+
+
+def test_shrinking_the_dual_point_costs_a_glm_more_than_least_squares(no_refit):
+    arguments = {"X": np.ones((1, 1)), "y": [1], "family": "poisson", "offset": [-20]}
+    arguments |= {"fit_intercept": False}
+    assert_valid(arguments, gk.check(gk.Problem(**arguments), 0.5, [0]))
+
+
+def test_the_dual_point_allows_for_refitting_the_unpenalized_columns(no_refit):
+    arguments = {"X": np.array([[1, -1], [0, 0.1]]), "y": [1, 10], "penalty_factor": [0, 1]}
+    arguments |= {"fit_intercept": False}
+    assert_valid(arguments, gk.check(gk.Problem(**arguments), 0.01, [0, 0]))
+
+
+def test_an_error_that_rounds_away_in_eta_is_still_bounded():
+    arguments = {"X": np.ones((1, 1)), "y": [1e12 + 1], "offset": [1e12], "fit_intercept": False}
+    report = gk.check(gk.Problem(**arguments), 0, [1 + 1e-5])
+    assert report.residual == 0
+    assert_valid(arguments, report)
+
+
+def test_the_ridge_term_alone_bounds_the_distance(no_refit, monkeypatch):
+    monkeypatch.setattr(enclosure, "MOST_COLUMNS", 0)
+    report = gk.check(gk.Problem.from_gram([[0]], [0], l1_ratio=0), 2, [3])
+    assert 3 <= report.coef_error < 3.1
 
 
 def test_a_fit_outside_its_limits_has_no_gap_but_has_a_distance():

@@ -67,3 +67,16 @@ def test_the_grid_is_log_spaced_from_the_threshold(p, ratio):
 def test_the_top_of_the_grid_floors_the_mix(l1_ratio):
     grid = gk.lambda_sequence(gk.Problem(X2, Y2, l1_ratio=l1_ratio), 3, 0.01)
     np.testing.assert_allclose(grid, [3000, 300, 30])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_moving_an_unpenalized_column_far_from_zero_changes_nothing(family):
+    X, y = sample(family, p=3)
+    X = (X[:, :1] + 1e-6 * X * [0, 1, 1e3] + 1e6) - 1e6
+    near, far = (
+        gk.lambda_max(
+            gk.Problem(X + shift * np.eye(3)[1], y, family=family, penalty_factor=[0, 0, 1])
+        )
+        for shift in (0, 1e6)
+    )
+    assert far == pytest.approx(near, rel=0, abs=1e-9)

@@ -1,5 +1,8 @@
 """The fits that must pass, and the fits that must fail."""
 
+import operator
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -178,3 +181,33 @@ def test_columns_near_a_million_give_right_answers(family):
     assert gk.check(far, 0.05, fit.coef, fit.intercept - 1e6 * fit.coef.sum())
     assert not gk.check(far, 0.0501, fit.coef)
     np.testing.assert_allclose(gk.solve(far, 0.05).coef, fit.coef, atol=1e-7)
+
+
+def test_huge_opposed_coefficients_fail_even_if_they_cancel_exactly():
+    problem = gk.Problem([[1, 1], [-1, -1]], [2, 0], fit_intercept=False)
+    assert gk.check(problem, 1e-9, [1, 0])
+    assert not gk.check(problem, 1e-9, [1e15 + 1, -1e15])
+
+
+def test_a_nearly_perfect_fit_is_judged_against_its_own_small_residuals():
+    problem = gk.Problem([[1], [-1]], [1, -1])
+    assert gk.check(problem, 1e-10, [1 - 1e-10])
+    assert not gk.check(problem, 1e-10, [1 - 2e-10])
+    assert not gk.check(problem, 1e-10, [1])
+
+
+def test_the_rounding_of_a_large_y_is_excused():
+    X, y = sample()
+    y = (y + 1e12) - 1e12
+    fit = gk.solve(gk.Problem(X, y), 0.05)
+    assert gk.check(gk.Problem(X, y + 1e12), 0.05, fit.coef, fit.intercept + 1e12)
+    assert not gk.check(gk.Problem(X, y + 1e12), 0.05, fit.coef, fit.intercept + 1e12 + 0.1)
+
+
+def test_an_intercept_that_is_lost_among_far_larger_terms_is_still_judged():
+    # Each product is near 1e13, where floats are 0.002 apart, and they nearly cancel.
+    coef, X = [1e7 + 0.1, -1e7], 1e6 + np.array([[0.3, 0.3], [1.3, 1.3], [2.3, 2.3]])
+    eta = [float(sum(map(operator.mul, map(Fraction, row), map(Fraction, coef)))) for row in X]
+    for miss in np.linspace(-2e-3, 2e-3, 40):
+        report = gk.check(gk.Problem(X, np.add(eta, [10, -20, 10]) + miss), 0, coef, 0)
+        assert report.mean_residual == pytest.approx(miss, abs=1e-6)
