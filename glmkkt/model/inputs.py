@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import numbers
@@ -71,6 +72,9 @@ def real_array(name: str, value: Any, labels: Sequence[str] | None = None) -> ND
         return array
     if array.dtype.kind != "O":
         raise TypeError(f"{name} has dtype {array.dtype}, but it must hold real numbers.")
+    if set(map(type, array.flat)) <= {bool, int, float}:  # a data frame with True/False columns
+        with contextlib.suppress(OverflowError):
+            return array.astype(float)
     floats = np.empty(array.shape)
     for index, cell in np.ndenumerate(array):
         try:

@@ -79,3 +79,18 @@ def test_a_path_fails_only_where_there_is_no_minimizer():
 def test_there_is_no_grid_without_a_null_model(call):
     with pytest.raises(ValueError, match="every y is 1"):
         call(logistic(np.arange(12)[:, None], np.ones(12)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_partial_separation_is_found_among_many_rows_and_units(seed, family):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(-3, 4, (600, 8)).astype(float)
+    side = X @ [1, 2, -1, 0, 1, -2, 1, 1]
+    if family == "poisson":
+        X[:, 0] -= np.minimum(side, 0)
+    y = np.where(side == 0, rng.integers(0, 2, 600), (side > 0) == (family == "binomial"))
+    X *= 10.0 ** rng.integers(-6, 7, 8)
+    assert "separated" in gk.Problem(X, y, family=family).why_no_minimizer(0)
+    y[side.argmax()] = 1 - y[side.argmax()]
+    assert gk.solve(gk.Problem(X, y, family=family), 0).report.gap < 1e-9

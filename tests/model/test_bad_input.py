@@ -30,6 +30,8 @@ def raises(message):
         ({"X": np.ma.masked_invalid(HOLED)}, "X[2, 1]"),
         ({"X": [[1, 0], [0, "high"], [1, 1]]}, "X[1, 1] is 'high'"),
         ({"X": [[1, 0], [0], [1, 1]]}, "X has rows of different lengths"),
+        ({"X": [[1, 0], [0, "2"], [1, 1]]}, "X[1, 1] is '2'"),
+        ({"X": [[1, 0], [0, 10**400], [1, 1]]}, "X[1, 1] is 1000"),
         ({"X": [1, 2, 3]}, "X has shape (3,)"),
         ({"X": np.empty((3, 0))}, "X has shape (3, 0)"),
         ({"X": 1j * np.ones((3, 2))}, "X has dtype complex128"),
