@@ -69,8 +69,11 @@ class SavedPath:
         coefs = scipy.sparse.csc_array((beta["x"], beta["i"], beta["p"]), tuple(beta["Dim"]))
         coefs.check_format()
         intercepts, ratios = fit["a0"].ravel()[: len(lambdas)], fit["dev.ratio"]
-        if {coefs.shape[1], len(intercepts)} != {len(lambdas)} or "offset" not in fit:
-            raise ValueError("beta, a0, lambda and offset do not fit together")
+        names, sizes = beta["Dimnames"]["0"], {len(lambdas), len(intercepts), len(ratios)}
+        if sizes != {coefs.shape[1]} or len(names) != coefs.shape[0] or "offset" not in fit:
+            raise ValueError("its parts do not fit together")
+        if not (np.isfinite(np.r_[coefs.data, intercepts]).all() and (lambdas >= 0).all()):
+            raise ValueError("beta, a0 or lambda holds an impossible number")
         choices = {
             key: float(outer[key][0]) for key in ("lambda.min", "lambda.1se") if key in outer
         }
@@ -81,7 +84,7 @@ class SavedPath:
             notes.append(f"glmnet cut the path short at {limit} (jerr = {code}).")
         if "relaxed" in fit.classes:
             notes.append("The penalized path is checked, and not its relaxed refits.")
-        names, rows, null = beta["Dimnames"]["0"], int(fit["nobs"][0]), float(fit["nulldev"][0])
+        rows, null = int(fit["nobs"][0]), float(fit["nulldev"][0])
         return cls(
             fit, lambdas, coefs, intercepts, list(names), rows, null, ratios, choices, tuple(notes)
         )

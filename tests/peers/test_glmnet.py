@@ -250,6 +250,7 @@ def test_labels_that_the_fit_does_not_record_are_not_guessed():
     "damage",
     [
         lambda content: b"",
+        lambda content: gzip.decompress(content).replace(b"\0\0\0\2\0\0\0\6", b"\0\0\0\2\0\0\0\7"),
         lambda content: content[: len(content) // 2],
         lambda content: gzip.decompress(content)[:-40],
         lambda content: gzip.decompress(content).replace(b"beta", b"bet_"),
