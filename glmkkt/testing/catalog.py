@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from glmkkt.testing.recipes import Recipe
 
 Group = dict[str, list[Recipe]]
 
 # x2 is unrelated to y, but once x1 enters, C[2] moves three times as fast as lam does.
 SUPPRESSOR = ([[1, 2]] * 3 + [[-1, -6]] + [[-1, -2]] * 3 + [[1, 6]], [1] * 4 + [0] * 4)
+# Each column becomes related to the residuals only once the one before it has entered.
+CHAIN = (2 * (np.eye(7, 6) - np.eye(7, 6, -1)), np.eye(7)[0])
 # Xᵀy and Xᵀ(y - 1/2) both understate lambda_max.
 UNDERSTATED = [([[-2], [-1], [0], [0.25]], [0, 0, 0, 1]), ([[1], [2], [3], [4]], [0, 0, 0, 1])]
 # Full Newton steps diverge here, from zero and from the null fit alike.
@@ -74,6 +78,7 @@ EVERY_FAMILY: Group = {
     ],
     "a column that screening rules discard": [
         *(Recipe(data=SUPPRESSOR, depth=depth) for depth in (0.6, None, 0.2)),
+        Recipe(data=CHAIN, depth=0.03),
         *(
             Recipe(n=128, p=5, design="suppressor", noise=0.1, depth=depth)
             for depth in (0.55, None, 0.15)
@@ -147,7 +152,10 @@ BY_FAMILY: dict[str, Group] = {
 
 PROBES: Group = {
     "columns in very different units": [Recipe(n=20, p=2, scales=(1, 1e5), depth=1e-7)],
-    "columns in very large units": [Recipe(n=20, p=2, scales=(3e4,), signal=2)],
+    "columns in very large units": [
+        Recipe(n=20, p=2, scales=(3e4,), signal=2),
+        Recipe(n=20, p=6, scales=(1e4,), correlation=0.7, depth=0.2),
+    ],
 }
 """A method that gets close on these is not slowed by units, and goes on to the cases below."""
 
@@ -155,12 +163,12 @@ UNITS: Group = {
     "columns in very small units": [
         Recipe(n=20, scales=(1e-3,), depth=0.1, correlation=0.5),
         Recipe(n=20, p=2, scales=(5e-5,), depth=0.3),
-        Recipe(n=20, p=2, scales=(1e-4,), depth=0.004),
+        Recipe(n=40, p=2, scales=(1e-4,), depth=5e-4),
     ],
     "columns in very large units": [
-        Recipe(n=20, scales=(1e3,), depth=0.1, correlation=0.7),
-        Recipe(n=20, scales=(1e5,), depth=0.1, correlation=0.7),
-        Recipe(n=20, p=2, scales=(1e5,), depth=0.9),
+        Recipe(n=20, scales=(1e3,), depth=0.01, correlation=0.7),
+        Recipe(n=20, p=1, scales=(1e5,), depth=0.1),
+        Recipe(n=20, p=1, scales=(1e5,), depth=0.9),
     ],
 }
 

@@ -20,7 +20,7 @@ from glmkkt.testing.shrink import shrink
 from glmkkt.testing.strategies import recipes
 from glmkkt.testing.trial import Examiner, Fault, Solver
 
-CLOSE = 0.05
+CLOSE = 0.02
 """A relative residual that a method slowed by the units of the columns does not reach."""
 
 
@@ -112,7 +112,7 @@ class _Exam:
 
     def gets_close(self, group: catalog.Group) -> bool:
         __tracebackhide__ = True
-        return all(self.miss(name, recipe) <= CLOSE for name, (recipe,) in group.items())
+        return all(self.miss(name, one) <= CLOSE for name in group for one in group[name])
 
     def miss(self, name: str, recipe: Recipe) -> float:
         """How far the solver is from optimal: 0 if it passes. A fault raises."""

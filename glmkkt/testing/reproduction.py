@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import textwrap
+import re
 from typing import Any
 
 from numpy.typing import NDArray
@@ -48,10 +48,9 @@ def _name(solver: Solver) -> str:
 
 def _assignment(name: str, values: NDArray[Any]) -> str:
     """`X = np.array(...)`, exact to the last bit, and a row a line while that is readable."""
-    start = f"{name} = np.array("
-    text = repr(values.tolist()).replace(".0,", ",").replace(".0]", "]")
-    end = ", dtype=float)" if values.dtype.kind == "f" else ")"
-    indent = " " * (len(start) + 1)
-    if values.ndim == 2 and len(values) <= 12 and values.shape[1] > 1:
-        return start + text.replace("], ", "],\n" + indent) + end
-    return textwrap.fill(start + text + end, 92, subsequent_indent=indent, break_on_hyphens=False)
+    start, end = f"{name} = np.array([", "], dtype=float)" if values.dtype.kind == "f" else "])"
+    rows = [re.sub(r"\.0\b", "", repr(row)) for row in values.tolist()]
+    tall = values.ndim == 2 and len(values) <= 12 and values.shape[1] > 1
+    per_line = 1 if tall else max(1, 72 // (max(map(len, rows)) + 2))
+    lines = [", ".join(rows[k : k + per_line]) for k in range(0, len(rows), per_line)]
+    return start + f",\n{' ' * len(start)}".join(lines) + end

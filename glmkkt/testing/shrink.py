@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import operator
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,46 +14,54 @@ from numpy.typing import NDArray
 from glmkkt.testing.case import Case, rounded
 from glmkkt.testing.trial import Examiner, Fault
 
-CALLS = 400
-"""The most times that the solver is called."""
+SECONDS = 20
+"""Shrinking ends after this much processor time, which only a very slow solver uses up."""
+READABLE = 24
+"""The most entries of X for which it is worth keeping a cause."""
 
 
 def shrink(examiner: Examiner, fault: Fault) -> Fault:
-    """Take each simpler case that fails in the same way, until there is none."""
-    tried = {_key(fault.case)}
+    """The simplest case within reach that fails in the same way.
 
-    def first_failure(simplify: Callable[[Case], Iterator[Case]]) -> Fault | None:
-        for case in simplify(fault.case):
-            if len(tried) > CALLS:
-                break
-            if _key(case) not in tried and case.proper:
-                tried.add(_key(case))
-                found = examiner.attempt(case)
-                if found and _alike(found, fault) and not examiner.excuses(found):
-                    return found
-        return None
+    On a tiny case almost any error looks like a wrong lam, so no step may bring in a new
+    cause. One may be lost, but only if the case would otherwise stay too large to read.
+    """
+    deadline = time.process_time() + SECONDS
+    fault = _descend(examiner, fault, deadline, operator.eq)
+    if fault.causes and fault.case.columns.size > READABLE:
+        return _descend(examiner, fault, deadline, operator.le)
+    return fault
+
+
+def _descend(
+    examiner: Examiner, fault: Fault, deadline: float, agree: Callable[[Any, Any], bool]
+) -> Fault:
+    """Take each simpler case that still fails, until there is none."""
+    tried = {_key(fault.case)}
+    faintest = min(fault.size / 3, 0.01)
+
+    def still_fails(case: Case) -> Fault | None:
+        if _key(case) in tried or time.process_time() > deadline or not case.proper:
+            return None
+        tried.add(_key(case))
+        new = examiner.attempt(case)
+        if new is None or (new.kind, type(new.error)) != (fault.kind, type(fault.error)):
+            return None
+        holds = new.size >= faintest and not examiner.excuses(new)
+        return new if holds and agree(new.causes, fault.causes) else None
 
     before = None
     while fault is not before:
         before = fault
         for simplify in (_fewer_columns, _fewer_rows, _rounder_arrays, _rounder_penalty, _entries):
-            while simpler := first_failure(simplify):
+            while simpler := next(filter(None, map(still_fails, simplify(fault.case))), None):
                 fault = simpler
     return fault
 
 
-def _alike(new: Fault, old: Fault) -> bool:
-    """The same kind of fault, not much fainter, and with the same cause.
-
-    On a tiny case almost any error looks like a wrong lam, so a cause may not change.
-    """
-    same_kind = new.kind == old.kind and type(new.error) is type(old.error)
-    return same_kind and new.size >= min(old.size / 3, 0.01) and new.causes == old.causes
-
-
 def _key(case: Case) -> tuple[Any, ...]:
     arrays = (case.columns, case.y)
-    return (*(a.tobytes() for a in arrays), case.columns.shape, case.lam, case.l1_ratio)
+    return (*((a.tobytes(), a.shape, a.dtype) for a in arrays), case.lam, case.l1_ratio)
 
 
 def _subsets(size: int, least: int) -> Iterator[NDArray[np.intp]]:
