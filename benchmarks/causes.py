@@ -114,9 +114,8 @@ def make_case(mistake, design, family, seed):
     weights = None if "weights" in made else weights
     standardize ^= "standardization" in made
     given = problem.replace(weights=weights, standardize=standardize)
-    lam = meant = gk.lambda_max(given.replace(l1_ratio=ratio or 1)) * 10 ** random.uniform(
-        -1.7, -0.7
-    )
+    top = gk.lambda_max(given.replace(l1_ratio=ratio or 1))
+    lam = meant = top * 10 ** random.uniform(-1.7, -0.7)
     if "lambda" in made:
         meant *= random.choice([2, 0.5, n, 1 / n, 10 ** random.uniform(0.05, 0.5)])
     l1, l2 = lam * ratio, lam * (1 - ratio)
@@ -165,7 +164,7 @@ def outcome(mistake, audit):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", nargs=2, type=int, default=[1000, 1010], metavar="N")
+    parser.add_argument("--seeds", nargs=2, type=int, default=[2000, 2012], metavar="N")
     parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=HELD_OUT)
     parser.add_argument("--misses", action="store_true", help="print each case that is not right")
     args = parser.parse_args()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from glmkkt.diagnosis.search import Search
 from glmkkt.model.problem import Problem
 
 MOST_SEARCHES = 8
-"""On a path, only this many points are tried on other data. All are tried on other penalties."""
+"""How many points of a path are tried on other data, among the slightly off and among the rest."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,9 @@ class Account:
             "stopped_early": self.looseness,
             "lambda": self.solved_at is not None,
         }
-        found = frozenset(name for name, present in parts.items() if present)
-        return found | (self.convention.causes if self.convention else set()) or frozenset(
-            {"unknown"}
-        )
+        found = {name for name, present in parts.items() if present}
+        found |= self.convention.causes if self.convention else set()
+        return frozenset(found or {"unknown"})
 
 
 class Detective:
@@ -50,8 +50,9 @@ class Detective:
     def __init__(self, problem: Problem, origin: Origin | None) -> None:
         self.origin, self.variants = origin, Variants(problem)
         self.known: list[Convention] = []
-        self.searches = 0
+        self.searches: Counter[bool] = Counter()
         self.has_tested = False
+        """Whether some point has had an answer of its own, so that no other needs a guess."""
 
     def accounts(self, impact: Impact) -> tuple[Account, ...]:
         """The best account of a failing fit, then any that the numbers cannot tell from it."""
@@ -79,7 +80,7 @@ class Detective:
             if doubted and (sign := sign_of_looseness(impact, search, origin)):
                 return [Account(looseness=sign)]
             return [_with_rounding(one, rounding) for one in conventions]
-        if rounding and (account := _as_rounded(impact, search, rounding)):
+        if rounding and (account := _as_rounded(impact, search, rounding, origin)):
             return [account]
         if found := self._on_nonzeros(search):
             return [Account(one, looseness="records") for one in found]
@@ -90,17 +91,15 @@ class Detective:
         """A convention from elsewhere on the path, if it holds here too."""
         for known in self.known:
             here = search.retest(known)
-            if here and here.misfit <= min(
-                max(here.allowance, 10 * known.misfit), 1.5 * search.stated.misfit
-            ):
+            no_worse = here and here.misfit <= 1.5 * search.stated.misfit
+            if here and no_worse and here.misfit <= max(here.allowance, 10 * known.misfit):
                 return [here]
         return []
 
     def _search(self, search: Search) -> list[Convention]:
-        self.searches += 1
-        found = search.best(
-            self.variants.readings if self.searches <= MOST_SEARCHES else [Reading()]
-        )
+        self.searches[slight := is_negligible(search)] += 1
+        thorough = self.searches[slight] <= MOST_SEARCHES
+        found = search.best(self.variants.readings if thorough else [Reading()])
         self.known += found[:1]
         if found and len(search.active) == 1 and len(found[0].causes) == 1:
             # One equation is met by some lam, whatever else meets it.
@@ -117,11 +116,12 @@ class Detective:
 
     def _guesses(self, search: Search, sign: str | None) -> list[Account]:
         """Everything that could explain a fit with too few nonzeros to test anything on."""
-        origin = self.origin
-        doubtful = not origin or (origin.same_data is not False and not sign)
-        if self.has_tested or not doubtful or (sign and len(search.active) > 1):
+        origin, stated = self.origin, search.stated
+        if self.has_tested or sign == "valley" or (origin and (sign or origin.same_data is False)):
             return []
-        if is_negligible(search) and search.stated.misfit <= search.stated.allowance / 50:
+        if is_negligible(search) and (
+            stated.misfit <= stated.gradient / 1000 or not search.fit.lam
+        ):
             return []
         guesses = [Account(one) for one in search.untested()]
         if guesses and not origin and (sign or not len(search.active)):
@@ -136,11 +136,16 @@ def _with_rounding(one: Convention, rounding: Rounding | None) -> Account:
     return Account(one)
 
 
-def _as_rounded(impact: Impact, search: Search, rounding: Rounding) -> Account | None:
+def _as_rounded(
+    impact: Impact, search: Search, rounding: Rounding, origin: Origin | None
+) -> Account | None:
     """Rounding as the cause, where the digits are very few or are not all the optimum's."""
     if rounding.gives(impact, 0.51):
         return Account(grid=rounding.grid)
     if not rounding.leaves(search.stated.misfit) or impact.infeasible:
         return None
+    if rounding.gives(impact, 4):
+        return Account(grid=rounding.grid)
     # Digits that are far out, with no violations to show for it, are out along a flat direction.
-    return Account(grid=rounding.grid, looseness=None if rounding.gives(impact, 4) else "flat")
+    other_data = origin and origin.same_data is False
+    return None if other_data else Account(grid=rounding.grid, looseness="flat")

@@ -13,11 +13,14 @@ import numpy as np
 from glmkkt.checks.report import Report
 from glmkkt.model.arrays import Floats, Indices
 
-MOST_COLUMNS = 250
+MOST_COLUMNS = 500
+"""With more nonzeros than this, the Hessian is not formed and nothing is concluded."""
 
 
 def chance_of_flatness(fit: Report, penalty_known: bool) -> float:
     """A bound on the chance that other data, or another penalty, would give so small a ratio."""
+    if np.count_nonzero(fit.coef) > MOST_COLUMNS:
+        return 1.0
     H, g, to_raw = _quadratic(fit)
     units = np.sqrt(H.diagonal())
     if len(g) < 2 or not (units > 0).all() or not np.isfinite(H).all():
@@ -43,7 +46,7 @@ def _movable(fit: Report, pulls: Floats) -> Indices:
     spread = fit.problem.loss.spread
     columns = np.flatnonzero((inside | (pulls != 0)) & (spread > 0))
     order = np.lexsort((-np.abs(pulls[columns]) / spread[columns], ~inside[columns]))
-    return np.sort(columns[order[: min(MOST_COLUMNS, 2 * inside.sum() + 5)]])
+    return np.sort(columns[order[: inside.sum() + min(inside.sum() + 5, 50)]])
 
 
 def _quadratic(fit: Report) -> tuple[Floats, Floats, Floats]:

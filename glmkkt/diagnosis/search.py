@@ -67,7 +67,9 @@ class Search:
 
     def untested(self) -> list[Convention]:
         """Another lam, or another mix, where too few coefficients are active to refute it."""
-        found = [self._test(self._plain, rule) for rule in (Rule("free"), Rule(mix="free"))]
+        rules = [Rule("free"), Rule(mix="free" if len(self.active) else "lasso")]
+        likely = [r for r in rules if r in self._plain.rules.rules and not r.causes & self.unlikely]
+        found = [self._test(self._plain, rule) for rule in likely]
         limit = max(self.stated.misfit / 30, self.floor)
         return [one for one in found if one.spare <= 0 and one.misfit <= min(limit, one.allowance)]
 

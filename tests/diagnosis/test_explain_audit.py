@@ -191,6 +191,15 @@ def test_a_default_path_stopped_early_and_one_on_other_rows_did_not():
     assert gk.explain_path(problem, lams, other.coefs).causes == {"unknown"}
 
 
+def test_one_wrong_point_is_found_among_many_loose_ones():
+    problem, _ = pose("binomial")
+    lams = gk.lambda_sequence(problem, 40, 1e-3)
+    coefs = gk.solve_path(problem, lams, method="cd", tol=1e-4).coefs.copy()
+    coefs[:, -1] *= -1
+    audit = gk.explain_path(problem, lams, coefs)
+    assert (audit.causes, audit.worst) == ({"stopped_early", "flipped_labels"}, 39)
+
+
 def test_plot_draws_the_report():
     assert gk.explain(ORTHOGONAL, 1, [2, 0, 0.3]).plot().has_data()
 

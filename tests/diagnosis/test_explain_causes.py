@@ -225,6 +225,10 @@ def test_one_nonzero_cannot_tell_standardization_from_lambda():
 def test_all_zeros_may_be_a_large_lam_or_a_solver_that_never_moved():
     audit = gk.explain(gk.Problem.from_gram(np.eye(2), [3, 1.2]), 1, [0, 0])
     assert (audit.causes, audit.implied_lam) == ({"lambda", "stopped_early"}, 3)
+    recorded = gk.explain(audit.report.problem, 1, [0, 0], origin=library())
+    assert recorded.causes == {"unknown"}
+    mixed = gk.Problem.from_gram(np.eye(2), [3, 1.2], l1_ratio=0.5)
+    assert gk.explain(mixed, 4, [0, 0]).causes == {"lambda", "l1_ratio", "stopped_early"}
 
 
 @pytest.mark.parametrize("seed", range(5))
