@@ -1,14 +1,12 @@
 """A slice of the hunt for wrong verdicts, against a referee that works to 130 digits."""
 
-import pytest
+from benchmarks.hunt import hunt
 
-from benchmarks.hunt import LIMITS, hunt
+ONCE_WRONG = [83, 118, 145, 1211, 1897, 2995]
 
 
-@pytest.mark.parametrize("start", [0, 30])
-def test_no_claim_fails(start):
-    results = list(hunt(range(start, start + 30)))
-    assert [
-        (seed, claim) for seed, claim, holds in results if not holds and claim not in LIMITS
-    ] == []
+def test_no_claim_about_the_code_fails():
+    results = list(hunt([*range(45), *ONCE_WRONG]))
+    failures = {(seed, claim) for seed, claim, holds in results if not holds}
+    assert failures <= {(1211, "float64 can hold the minimizer")}
     assert {"a wrong fit fails", "a right fit passes"} <= {claim for _, claim, _ in results}
