@@ -75,6 +75,13 @@ def test_the_nonzero_counts_stand_over_their_own_lams():
     assert counts == {9: "0", 0.3: str(path.n_nonzero[1]), 0: "3"}
 
 
+def test_a_short_grid_has_few_plain_labels():
+    ax = drawn(gk.solve_path(ORTHOGONAL, [1.1, 0.5, 0.11]))
+    labels = ax.get_xticklabels(which="both")
+    shown = [one.get_text() for one in labels if 0.11 <= one.get_position()[0] <= 1.1]
+    assert list(filter(None, shown)) == ["0.2", "0.5", "1"]
+
+
 def test_violators_stand_out_against_the_band():
     ax = drawn(gk.check(ORTHOGONAL, 1, [2, 0]))
     assert line(ax, "violates").tolist() == [[1, 1.2]]

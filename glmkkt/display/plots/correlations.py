@@ -32,7 +32,8 @@ def plot_report(report: Report, ax: Axes | None = None) -> Axes:
     formula = formula if (unit == 1).all() else f"{formula} / penalty weight"
     ax = style.start(ax, _title(report), f"residual correlation{formula}")
 
-    ax.axhspan(-edge, edge, color=style.SKY, alpha=0.2, lw=0, label=f"±λα = ±{num(edge, 3)}")
+    band = f"±λ{'' if problem.l1_ratio == 1 else 'α'} = ±{num(edge, 3)}"
+    ax.axhspan(-edge, edge, color=style.SKY, alpha=0.2, lw=0, label=band)
     ax.use_sticky_edges = False
     for level in (-edge, edge):
         ax.axhline(level, color=style.BLUE, linewidth=0.8)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 
 if TYPE_CHECKING:
     from glmkkt.model.arrays import Floats
@@ -72,6 +72,11 @@ def lam_axis(ax: Axes, lams: Floats, label: str = "λ") -> None:
         ax.set_xlim(lams[0] / 2, lams[0] * 2)
         ax.set_xticks(lams[:1], [f"{lams[0]:.4g}"])
         ax.set_xticks([], minor=True)
+    elif len(lams) and 4 * lams.min() < lams.max() < 50 * lams.min():
+        # Over so few decades, matplotlib's own labels (3 x 10^-1, 4 x 10^-1) run together.
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.xaxis.set_minor_formatter(NullFormatter())
     ax.xaxis.set_inverted(True)
     ax.set_xlabel(f"{label} (log scale, decreasing)")
 
