@@ -70,15 +70,16 @@ def is_negligible(search: Search) -> bool:
 def _ends_a_sweep(fit: Report, active: Indices) -> bool:
     """Whether the last coordinate updated meets its condition, and has upset the earlier ones."""
     loss, active = fit.problem.loss, active[~fit.penalty.unpenalized[active]]
-    if len(active) < 2:
+    if len(active) < 2 or fit.intercept_fails:
         return False
     pulls = fit.penalty[active].pull(fit.coef[active], fit.centered_correlations[active])
     misses = np.abs(pulls) / loss.spread[active]
     exact = misses <= 1e-5 / max(len(active), 10) * (typical := np.median(misses))
-    in_any_order = exact.sum() == 1 and len(active) >= 4
-    if not (typical > fit.tol * fit.scale / 10 and (exact[-1] or in_any_order)):
+    # Columns of counts that are zero on some changed rows are exact too, but seldom just one.
+    alone = exact.sum() == 1 and (exact[-1] or len(active) >= 4)
+    if not (alone and typical > fit.tol * fit.scale / 10):
         return False
     # Orthogonal columns cannot upset one another.
-    local = loss.restrict(np.sort(active[[misses.argmax(), np.flatnonzero(exact)[-1]]]), fit.coef)
+    local = loss.restrict(np.sort(active[[misses.argmax(), exact.argmax()]]), fit.coef)
     u, v = local.root(local.pack(fit.coef, fit.intercept)).T[-2:]
     return bool(abs(u @ v) > 1e-9 * np.linalg.norm(u) * np.linalg.norm(v))

@@ -280,6 +280,14 @@ def test_junk_and_other_data_are_unknown(family, seed, origin):
         assert "wrong" in repr(audit).splitlines()[0]
 
 
+@pytest.mark.parametrize("seed", [3, 10])
+def test_a_column_that_dropped_rows_leave_exact_is_no_sign_of_a_sweep(seed):
+    data = gk.datasets.simulate(60, 200, family="binomial", seed=seed)
+    problem = gk.Problem(data.X, data.y, family="binomial", l1_ratio=0)
+    fit = solved(problem.rows(np.arange(5, 60)), 1 / 55)  # the same penalty on the summed loss
+    assert gk.explain(problem, 1 / 60, *fit).causes == {"unknown"}
+
+
 def test_unknown_points_at_the_worst_coordinate():
     problem = gk.Problem.from_gram(np.eye(4), [4, 3, 2, 5], names=list("abcd"))
     audit = gk.explain(problem, 1, [3, 2, -1.5, 4])
