@@ -69,6 +69,6 @@ def summarize_conformance(result: Conformance) -> Summary:
     if not result.extreme_units and not result.scope.standardized:
         body.append(
             "It does not get close when columns are in extreme units, so the other such cases "
-            "were left out. Rescaling the columns inside the solver would cure that."
+            "were left out. Rescaling the columns inside the solver usually cures that."
         )
     return Summary(f"PASSED: no fault in {cases} (tolerance {num(result.tol)}).", body)

@@ -1,6 +1,7 @@
 """Correct solvers, as functions of (family, X, y, lam, l1_ratio). None may be accused."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def screened(family, X, y, lam, a, recheck=True, grid=2, keep=lambda lam, last: 
     """Follow a path down to lam under the strong rule."""
     C, b, b0 = m.correlations(family, X, y), np.zeros(X.shape[1]), m.LINK[family](y.mean())
     lams = np.geomspace(max(np.abs(C).max() / max(a, 1e-3), lam), lam, grid)
-    for last, now in zip(lams, lams[1:], strict=False):
+    for last, now in pairwise(lams):
         kept = (np.abs(C) >= a * keep(now, last)) | (b != 0)
         while kept.any():
             b[kept], b0 = m.irls(family, X[:, kept], y, now, a)

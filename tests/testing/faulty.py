@@ -6,8 +6,18 @@ import numpy as np
 
 from tests.testing import methods as m
 from tests.testing.correct import (
-    ALL, BINOMIAL, BOUNDED, GAUSSIAN, GLMS, POISSON, elastic_net, irls, proximal, screened, stopping,
-)  # fmt: skip
+    ALL,
+    BINOMIAL,
+    BOUNDED,
+    GAUSSIAN,
+    GLMS,
+    POISSON,
+    elastic_net,
+    irls,
+    proximal,
+    screened,
+    stopping,
+)
 
 
 def before(change):

@@ -89,7 +89,8 @@ def active_set(X, z, w, l1, l2, b, steps=1000, drops=True, slack=1e-10):
         on = np.flatnonzero(signs)
         H = G[np.ix_(on, on)]
         step = np.linalg.solve(H + 1e-12 * np.diag(H.diagonal()), C[on] - l1 * signs[on])
-        reach = np.where(drops & (step * signs[on] < 0), -b[on] / step, np.inf)
+        falling = drops & (step * signs[on] < 0)
+        reach = np.divide(-b[on], step, out=np.full(len(on), np.inf), where=falling)
         t = reach.min(initial=1.0)
         b[on] = np.where(reach == t, 0.0, b[on] + t * step)
         signs, settled = np.sign(b), t == 1

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import glmkkt as gk
@@ -37,7 +37,8 @@ def test_options_restrict_the_problems(case):
     ],
 )
 def test_the_problems_are_varied(trait):
-    assert trait(find(problems(extreme_units=True), trait, settings=settings(max_examples=500)))
+    quickly = settings(max_examples=500, phases=[Phase.generate])
+    assert trait(find(problems(extreme_units=True), trait, settings=quickly))
 
 
 @given(st.data(), families, st.booleans())

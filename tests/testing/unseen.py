@@ -19,7 +19,14 @@ def edited(solver, old, new):
 
 cd, gram, ista, fista, admm, newton = (
     partial(edited, getattr(textbook, name))
-    for name in "naive_cd covariance_cd backtracking accelerated splitting prox_newton".split()
+    for name in [
+        "naive_cd",
+        "covariance_cd",
+        "backtracking",
+        "accelerated",
+        "splitting",
+        "prox_newton",
+    ]
 )
 MU, CHANGE = "mu = mean_of(family, b0 + X @ b)", "max(change, abs(new - b[j]))"
 
@@ -59,7 +66,10 @@ FAULTY = {
     "violators without abs": (GAUSSIAN, gram("np.abs(c - G @ b)", "(c - G @ b)")),
     "violators by 1%": (GAUSSIAN, gram("> l1)", "> 1.01 * l1)")),
     "violators by 1e-4": (GAUSSIAN, gram("> l1)", "> l1 + 1e-4)")),
-    "np.allclose": (GAUSSIAN, gram("np.abs(b - old).max() <= 1e-10 * y.std()", "np.allclose(b, old)")),
+    "np.allclose": (
+        GAUSSIAN,
+        gram("np.abs(b - old).max() <= 1e-10 * y.std()", "np.allclose(b, old)"),
+    ),
     "intercept from scaled slopes": (GAUSSIAN, gram("center @ (b / sd)", "center @ b")),
     "threshold without rho": (GAUSSIAN, admm("lam * a / rho", "lam * a")),
     "primal residual only": (GAUSSIAN, admm("primal < 1e-11 and dual < 1e-11", "primal < 1e-11")),
@@ -70,7 +80,10 @@ FAULTY = {
     "1,000 gradient steps": (ALL, ista("20_000", "1000")),
     "L from the smallest eigenvalue": (BOUNDED, fista("[-1]", "[0]")),
     "100 accelerated steps": (BOUNDED, fista("10_000", "100")),
-    "ridge on the intercept": (BOUNDED, fista("np.append(0, lam * (1", "np.append(lam * (1 - a), lam * (1")),
+    "ridge on the intercept": (
+        BOUNDED,
+        fista("np.append(0, lam * (1", "np.append(lam * (1 - a), lam * (1"),
+    ),
     "weights normalized": (GLMS, newton("r / n + h", "r / w.sum() + h")),
     "intercept frozen": (GLMS, newton("r.sum() / w.sum()", "0.0")),
     "line search without the penalty": (GLMS, newton("+ lam * (a * np.abs", "+ 0 * (a * np.abs")),
@@ -84,17 +97,26 @@ FAULTY = {
     "mu at least 1e-4": (GLMS, newton(MU, MU + ".clip(1e-4)")),
     "mu at most 1e6": (POISSON, newton(MU, MU + ".clip(0, 1e6)")),
     "log of each count": (POISSON, newton("np.log(y.mean())\n", "np.log(y).mean()\n")),
-    "math.exp": (BINOMIAL, newton(MU, "from math import exp; mu = 1 / (1 + np.vectorize(exp)(-b0 - X @ b))")),
-}  # fmt: skip
+    "math.exp": (
+        BINOMIAL,
+        newton(MU, "from math import exp; mu = 1 / (1 + np.vectorize(exp)(-b0 - X @ b))"),
+    ),
+}
 
 CORRECT = {
     "naive updates": (GAUSSIAN, textbook.naive_cd),
-    "naive updates, until the KKT residual is 1e-9": (GAUSSIAN, cd(CHANGE, "max(change, norms[j] * abs(new - b[j]) / 10)")),
+    "naive updates, until the KKT residual is 1e-9": (
+        GAUSSIAN,
+        cd(CHANGE, "max(change, norms[j] * abs(new - b[j]) / 10)"),
+    ),
     "naive updates, 1e-12 for zero": (GAUSSIAN, cd("norms[j] == 0", "norms[j] < 1e-12")),
     "covariance updates": (GAUSSIAN, textbook.covariance_cd),
     "backtracking": (ALL, textbook.backtracking),
     "backtracking by fifths": (ALL, ista("t *= 0.5", "t *= 0.2")),
-    "backtracking that grows again": (ALL, ista("b, b0 = new, new0", "b, b0, t = new, new0, 1.1 * t")),
+    "backtracking that grows again": (
+        ALL,
+        ista("b, b0 = new, new0", "b, b0, t = new, new0, 1.1 * t"),
+    ),
     "standardized FISTA": (BOUNDED, textbook.accelerated),
     "standardized ISTA": (BOUNDED, fista("(k - 1) / following", "0")),
     "adaptive ADMM": (GAUSSIAN, textbook.splitting),
@@ -102,6 +124,12 @@ CORRECT = {
     "proximal Newton": (GLMS, textbook.prox_newton),
     "proximal Newton, damped by 1e-12": (GLMS, newton("** 2 / n", "** 2 / n + 1e-12")),
     "proximal Newton from zero": (GLMS, newton("    def value", "    b0 = 0.0\n    def value")),
-    "scikit-learn, shuffled": (GAUSSIAN, partial(elastic_net, tol=1e-12, max_iter=10_000, selection="random")),
-    "scikit-learn, from the Gram matrix": (GAUSSIAN, partial(elastic_net, tol=1e-8, max_iter=10_000, precompute=True)),
-}  # fmt: skip
+    "scikit-learn, shuffled": (
+        GAUSSIAN,
+        partial(elastic_net, tol=1e-12, max_iter=10_000, selection="random"),
+    ),
+    "scikit-learn, from the Gram matrix": (
+        GAUSSIAN,
+        partial(elastic_net, tol=1e-8, max_iter=10_000, precompute=True),
+    ),
+}
