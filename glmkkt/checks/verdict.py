@@ -60,7 +60,7 @@ class Yardstick:
             noise = EPS * at.curvature_rms * loss.term_size(support, coefs, intercepts)
             blur = EPS * at.curvature_rms * (np.abs(coefs) @ loss.spread[support])
         return cls(
-            floor=8 * EPS * loss.y_rms + np.minimum(8 * noise, 1e-7 * loss.sigma),
+            floor=8 * EPS * loss.data_rms + np.minimum(8 * noise, 1e-7 * loss.sigma),
             scale=np.maximum(at.residual_rms, np.where(lams == 0, 1e-3 * loss.sigma, 0.0)),
             blur=blur,
         )

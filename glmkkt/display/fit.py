@@ -25,7 +25,7 @@ def stop_message(fit: Fit) -> str:
         f"{num(report.relative_residual, 3)} (tolerance {num(report.tol)})"
     )
     if fit.stop_reason == "max_iter":
-        return f"Reached the limit {state}. Raise max_iter, or standardize the columns."
+        return f"Reached the limit {state}. Raise max_iter; the default method needs the fewest."
     return f"Rounding stopped all progress {state}. Center and rescale the data, or raise tol."
 
 

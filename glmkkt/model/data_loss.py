@@ -37,6 +37,7 @@ class DataLoss(Loss):
         anchor = y[weights.argmax()]  # so that the mean of a constant y is exact
         self.y_mean = float(anchor + weights @ (y - anchor))
         self.y_rms, self.offset_rms = rms(y, weights), rms(offset, weights)
+        self.data_rms = self.y_rms + (self.offset_rms if family.quadratic else 0.0)
         self.sigma = (has_intercept and rms(y - self.y_mean, weights)) or self.y_rms or 1.0
         self.typical_curvature = family.typical_curvature(self.y_mean)
         self.rank_limit = int(np.count_nonzero(weights))
@@ -86,6 +87,7 @@ class DataLoss(Loss):
             levels[k] = exact_dot(coefs[k], shift, intercepts[k])
         return levels
 
+    @np.errstate(over="ignore", invalid="ignore")  # an absurd fit may overflow
     def best_intercepts(self, support: Indices, coefs: Floats) -> Floats:
         if not self.has_intercept:
             return np.zeros(len(coefs))

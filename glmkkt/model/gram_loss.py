@@ -42,7 +42,7 @@ class GramLoss(Loss):
                 "positive semidefinite."
             )
         self.y_rms = float(np.max(np.abs(c) / self._units, where=self.spread > 0, initial=0.0))
-        self.sigma = self.y_rms or 1.0
+        self.data_rms, self.sigma = self.y_rms, self.y_rms or 1.0
         self._noise = 4 * len(c) * EPS * max(self._values[-1], 1.0)
 
     @cached_property

@@ -38,6 +38,8 @@ class Loss(ABC):
     """The spread of the response."""
     y_rms: float
     offset_rms: float
+    data_rms: float
+    """The size of the given numbers that each residual is a difference of."""
     typical_curvature: float
     rank_limit: int
     """No more columns than this can be independent."""

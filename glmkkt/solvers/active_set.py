@@ -66,22 +66,23 @@ class ActiveSet:
     def minimize(self, tol: float, max_steps: int) -> None:
         """Step until the conditions on the working set hold to `tol`."""
         last_error = np.inf
-        for steps_left in range(max_steps, -1, -1):
+        for _ in range(max_steps):
             pull = self.pull()
             errors = np.abs(pull) / self.spread
             error, goal = errors.max(initial=0.0), tol * self.local.residual_size() + self.floor / 2
-            if not goal < error < np.inf or not steps_left:
+            if not goal < error < np.inf:
                 return
             errors[self.moving] = 0.0
-            if (entering := (errors > goal).nonzero()[0]).size:
+            entering, rate = (errors > goal).nonzero()[0], error / last_error
+            if entering.size:
                 self._admit(entering[np.argsort(-errors[entering])], pull)
-            elif (rate := error / last_error) > SLOW and error * rate**2 > goal:
-                self.factor = None
+            elif rate > SLOW and error * rate**2 > goal:
+                self.factor = None  # the Hessian has grown stale, and the end is not in sight
             elif rate and 3 * max(rate, SLOW) * error < goal and not self.local.quadratic:
                 self._walk(pull)  # at this rate one more step will do: save evaluating it
                 return
-            plain = self.step(pull) and not entering.size
-            last_error = error if plain else np.inf
+            # A rate can be measured only across a step in which no sign changed.
+            last_error = error if self.step(pull) and not entering.size else np.inf
 
     def pull(self) -> Floats:
         """How far each correlation lies above (+) or below (-) what its condition allows."""
@@ -106,12 +107,13 @@ class ActiveSet:
         x = self.x[entering]
         self.moving = np.concatenate([self.moving, entering])
         self.signs = np.concatenate([self.signs, np.sign(np.where(x != 0, x, pull[entering]))])
-        if self.factor and len(entering) <= 30:
+        if self.factor and len(entering) <= 30:  # for more, starting afresh is quicker
             self.factor.extend(self.moving, len(entering), self.penalty.l2)
         else:
             self.factor = None
 
     def factored(self) -> Factor:
+        """The factor for the moving entries, made at the last evaluated x if there is none."""
         if self.factor is None:
             # The smallest are the likeliest to leave, and the last are the cheapest to remove.
             order = np.argsort(-np.abs(self.x * self.spread)[self.moving])
@@ -137,28 +139,31 @@ class ActiveSet:
         self.steps, self.C = self.steps + 1, None
         while True:
             start, step = self.x[self.moving], remaining * factor.solve(pull[self.moving])
-            end = start + step
-            if self.limited or (end * self.signs < 0).any():
-                low, high = self.penalty[self.moving].orthant(self.signs)
-                blocked = ((end < low) | (end > high)).nonzero()[0]
-            else:
-                blocked = self.moving[:0]
             if not np.isfinite(step.sum()):
                 return
+            end = start + step
+            within = self.within_walls(end)
+            blocked = (within != end).nonzero()[0]
             if not blocked.size:
                 self.x[self.moving] = end
                 return
-            walls = clip(end, low, high)
-            if (len(blocked) > 8 or not factor.updates_cheaply) and self._improves(walls):
-                self.x[self.moving] = walls  # stopping them all at once is good enough
+            if (len(blocked) > 8 or not factor.updates_cheaply) and self._improves(within):
+                self.x[self.moving] = within  # stopping them all at once is good enough
                 self._leave(factor, blocked)
                 return
-            times = (walls - start)[blocked] / step[blocked]
+            times = (within - start)[blocked] / step[blocked]
             first = blocked[times == times.min()]
-            self.x[self.moving] = clip(start + times.min() * step, low, high)
-            self.x[self.moving[first]] = walls[first]
+            end = self.within_walls(start + times.min() * step)
+            end[first] = within[first]
+            self.x[self.moving] = end
             self._leave(factor, first)
             remaining *= 1 - times.min()
+
+    def within_walls(self, values: Floats) -> Floats:
+        """The nearest values of the moving entries that keep their signs and their limits."""
+        if not self.limited and (values * self.signs >= 0).all():
+            return values
+        return clip(values, *self.penalty[self.moving].orthant(self.signs))
 
     def _improves(self, values: Floats) -> bool:
         trial = self.x.copy()
@@ -171,3 +176,10 @@ class ActiveSet:
         kept[positions] = False
         self.moving, self.signs = self.moving[kept], self.signs[kept]
         factor.keep(kept)
+
+    def without_dust(self, x: Floats, lam: float | Floats) -> Floats:
+        """x, or each row of x, with zero where a tie has left something like 1e-17."""
+        penalty = self.unit.times(lam)
+        curvature = self.local.loss.typical_curvature * self.spread**2 + penalty.l2
+        negligible = np.minimum(1e-12 * self.local.loss.sigma * self.spread, 1e-9 * penalty.l1)
+        return np.where(curvature * np.abs(x) <= negligible, 0.0, x)

@@ -34,8 +34,7 @@ def predict(solver: ActiveSet, lams: Floats, fits: Sequence[Floats]) -> None:
         guess[: len(x)] += math.prod((now - u) / (t - u) for u in past if u != t) * x
     moving, x = solver.moving, solver.x
     # A coefficient that is heading for a wall stops just short, and the next step decides.
-    low, high = solver.penalty[moving].orthant(solver.signs)
-    nearest = np.minimum(np.maximum(guess[moving], low), high)
+    nearest = solver.within_walls(guess[moving])
     x[moving] = np.where(nearest == guess[moving], nearest, 0.99 * nearest + 0.01 * x[moving])
     solver.C = None
 

@@ -35,7 +35,7 @@ def newton(problem: Problem, lam: float, coef: Floats, intercept: float) -> Iter
     while setbacks < 6:
         last = report
         solver = advance(solver, report, steps)
-        report = yield without_dust(solver, report)
+        report = yield fit_of(solver)
         # Newton's method is fast once the signs settle, unless XᵀX has lost too many digits.
         settled = steps > 4 and np.array_equal(np.sign(report.coef), np.sign(last.coef))
         if (settled and not report.relative_residual < last.relative_residual / 2) or setbacks:
@@ -70,7 +70,7 @@ def including(solver: ActiveSet, columns: Indices) -> ActiveSet:
     """The solver with these columns appended to its working set, of another kind if need be."""
     local = solver.local
     if len(local.columns) + len(columns) > local.capacity:
-        report = check(solver.problem, solver.lam, *local.unpack(solver.x))
+        report = check(solver.problem, solver.lam, *fit_of(solver))
         return start_at(report, np.concatenate([local.columns, columns]))
     if len(columns):
         solver.grow(columns)
@@ -88,17 +88,14 @@ def advance(solver: ActiveSet, report: Report, steps: int) -> ActiveSet:
             new = new[np.argsort(-urgency[new])[: max(50, len(solver.moving))]]
         solver = including(solver, np.sort(new))
         solver.local.resume(report)
-        solver.floor, solver.C = report.floor / 16, None
+        solver.floor, solver.C = report.floor / 4, None
         solver.minimize(1e-13, steps)
     return solver
 
 
-def without_dust(solver: ActiveSet, report: Report) -> tuple[Floats, float]:
-    """The solver's fit. At a tie it may hold 1e-17 where zero is meant."""
-    x, penalty = solver.x, solver.penalty
-    curvature = report.problem.loss.typical_curvature * solver.spread**2 + penalty.l2
-    dust = curvature * np.abs(x) <= np.minimum(solver.spread * report.floor, 1e-9 * penalty.l1)
-    return solver.local.unpack(np.where(dust, 0.0, x))
+def fit_of(solver: ActiveSet) -> tuple[Floats, float]:
+    """Where the solver is, as (coef, intercept)."""
+    return solver.local.unpack(solver.without_dust(solver.x, solver.lam))
 
 
 def refit_support(report: Report) -> tuple[Floats, float]:

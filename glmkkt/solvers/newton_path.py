@@ -123,7 +123,7 @@ class NewtonPath:
         for row, x in zip(table, self.fits, strict=True):
             row[: len(x)] = x
         table[~np.isfinite(table).all(axis=1)] = 0.0
-        slopes = table[:, local.lead :]
+        slopes = self.solver.without_dust(table, self.lams[: len(table), None])[:, local.lead :]
         used = np.flatnonzero(slopes.any(axis=0))
         used = used[np.argsort(local.columns[used])]
         support, coefs = local.columns[used], slopes[:, used]

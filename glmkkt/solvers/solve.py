@@ -15,7 +15,7 @@ from glmkkt.model.arrays import Floats
 from glmkkt.model.problem import Problem, require_problem
 from glmkkt.solvers import methods
 from glmkkt.solvers.driver import drive
-from glmkkt.solvers.newton import advance, refit_support, start_at, without_dust
+from glmkkt.solvers.newton import advance, fit_of, refit_support, start_at
 from glmkkt.solvers.results import ConvergenceWarning, Fit
 
 
@@ -76,4 +76,4 @@ def polish(report: Report) -> Report:
 
 
 def _newton_steps(report: Report) -> tuple[Floats, float]:
-    return without_dust(advance(start_at(report), report, steps=4), report)
+    return fit_of(advance(start_at(report), report, steps=4))

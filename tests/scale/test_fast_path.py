@@ -82,3 +82,19 @@ def test_rounding_in_a_large_intercept_cannot_hide_its_error(family):
     missed = Fraction(b) * Fraction(x) + Fraction(intercept) - Fraction(problem.family.link(0.5))
     assert abs(missed) > 1e-5
     assert not gk.check(problem, 0, [b], intercept)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_coefficient_that_leaves_exactly_at_lam_is_exactly_zero(seed):
+    """With c = G (b, 0) + lam, the second correlation is on its boundary."""
+    b, lam, g = np.random.default_rng(seed).integers(3, 9, 3) / 10
+    problem = gk.Problem.from_gram([[4, 1], [1, g]], [4 * b + lam, b + lam])
+    assert gk.solve(problem, lam, start=[1, 1]).coef[1] == 0
+    assert gk.solve_path(problem, [lam * 1.1, lam, lam / 2]).coefs[1, 1] == 0
+
+
+def test_an_offset_may_dwarf_the_response():
+    X = np.array([[1.0, 0.3], [0.1, 1.0], [0.7, 0.9], [0.2, 0.4]])
+    problem = gk.Problem(X, np.array([1, 3, 2, 5]) * 1e-12, offset=X @ [0.3, -0.7] + 0.1)
+    fit = gk.solve(problem, 0)
+    np.testing.assert_allclose([fit.intercept, *fit.coef], [-0.1, -0.3, 0.7], atol=1e-10)
