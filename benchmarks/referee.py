@@ -112,7 +112,8 @@ class Referee:
             return u / self.sigma
         size = self.rms(self.X) @ abs(x) + self.rms(self.offset)
         noise = min(8 * EPS * self.rms(variance) * size, self.sigma / 10**7)
-        excess = u - 8 * EPS * self.rms(self.y) - noise
+        given = self.rms(self.y) + (self.family == "gaussian") * self.rms(self.offset)
+        excess = u - 8 * EPS * given - noise
         rho = max(self.rms(self.y - mu), self.sigma / 1000 if self.lam == 0 else ZERO)
         return excess / rho if excess > 0 else ZERO
 

@@ -139,6 +139,17 @@ class Report(Displayed):
         near = np.abs(np.abs(self.centered_correlations) - l1) <= np.minimum(slack, l1 / 2)
         return np.flatnonzero((self.coef == 0) & (l1 > 0) & near)
 
+    @property
+    def dust(self) -> Indices:
+        """In a fit that passes, coefficients that V faults for barely missing zero or a limit."""
+        if not self.optimal:
+            return np.empty(0, dtype=np.intp)
+        pull = np.abs(self.penalty.pull(self.coef, self.centered_correlations))
+        unit = np.maximum(self.problem.loss.spread, self.penalty.l1 / self.problem.loss.sigma)
+        faulted = pull > 2 * unit * (self.tol * self.scale + self.floor)
+        return np.flatnonzero((faulted & (unit > 0)) | self.penalty.outside(self.coef))
+
+    @np.errstate(over="ignore", invalid="ignore")  # an absurd fit may overflow
     def condition(self, j: int) -> Condition:
         """The condition on column j, and the value found."""
         penalty, b = self.penalty[np.array([j])], self.coef[[j]]

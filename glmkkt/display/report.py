@@ -59,7 +59,8 @@ def summarize_report(report: Report) -> Summary:
     failures = len(report.failing) + report.intercept_fails
     body = []
     if report.optimal:
-        holds = "the condition holds" if total == 1 else f"all {total:,} conditions hold"
+        few = {1: "the condition holds", 2: "both conditions hold"}
+        holds = few.get(total, f"all {total:,} conditions hold")
         headline = f"OPTIMAL {where}: {holds}."
     elif failures:
         verb = "fails" if failures == 1 else "fail"
@@ -75,6 +76,11 @@ def summarize_report(report: Report) -> Summary:
         f"against the size of the residuals); V = {num(report.residual, 3)}; "
         f"objective {num(report.objective, 8)}."
     )
+    if len(dust := report.dust):
+        values = listed([f"b[{problem.name(j)}] = {num(report.coef[j])}" for j in dust], 3)
+        body.append(
+            f"V counts even a tiny miss of zero or a limit, and the verdict does not: {values}."
+        )
     if len(report.boundary):
         names = listed([f"b[{problem.name(j)}]" for j in report.boundary])
         body.append(f"Zero with |C| on the boundary, which is allowed: {names}.")

@@ -2,7 +2,7 @@
 
 from benchmarks.hunt import hunt
 
-ONCE_WRONG = [83, 118, 145, 1211, 1897, 2995]
+ONCE_WRONG = [83, 118, 145, 1211, 1897, 2036, 2995]
 
 
 def test_no_claim_about_the_code_fails():

@@ -42,6 +42,14 @@ def test_a_zero_on_the_boundary_passes_and_is_marked():
     assert "boundary" not in str(gk.check(PAIR, 1.21, [0, 0]))
 
 
+def test_a_passing_report_says_why_v_is_large():
+    text = str(gk.check(PAIR, 0.4, [0.8, 1e-15]))
+    assert "both conditions hold" in text
+    assert "V = 0.2" in text
+    assert "the verdict does not: b[<bmi>] = 1e-15." in text
+    assert "V counts" not in str(gk.check(PAIR, 0.4, [0.8 + 5e-7, 0]))
+
+
 def test_a_coefficient_at_a_limit_has_a_one_sided_condition():
     problem = gk.Problem([[1], [-1]], [1, -1], lower=-2, upper=2)
     assert "must be at least 0.5. It is -1" in str(gk.check(problem, 0.5, [2]))

@@ -211,3 +211,21 @@ def test_an_intercept_that_is_lost_among_far_larger_terms_is_still_judged():
     for miss in np.linspace(-2e-3, 2e-3, 40):
         report = gk.check(gk.Problem(X, np.add(eta, [10, -20, 10]) + miss), 0, coef, 0)
         assert report.mean_residual == pytest.approx(miss, abs=1e-6)
+
+
+@every_family
+def test_a_fit_that_overflows_everywhere_fails_without_a_warning(family):
+    X, y = sample(family)
+    problem = gk.Problem(1e3 * X, y, family=family, l1_ratio=0.5)
+    report = gk.check(problem, 100, 1e308 * np.array([1, -1, 1, 1, 0, 1]))
+    assert str(report).startswith("NOT OPTIMAL")
+    assert report.condition(0).state == "positive"
+
+
+def test_the_rounding_of_an_offset_that_dwarfs_y_is_excused():
+    X, y = sample(n=3)
+    offset = np.array([0.7, -1.3, 0.2])
+    coef = np.linalg.lstsq(X, 1e-9 * y - offset)[0]
+    problem = gk.Problem(X, 1e-9 * y, offset=offset)
+    assert gk.check(problem, 0, coef, 0)
+    assert not gk.check(problem, 0, coef, 1e-12)
