@@ -106,8 +106,8 @@ class Binomial(Family):
         return np.log1p(np.exp(-np.abs(eta))) + ((eta > 0) - y) * eta - lowest
 
     def residual(self, y: Floats, eta: Floats) -> Floats:
-        odds = np.exp(-np.abs(eta))  # of the less likely class, so that 1 - mu keeps its digits
-        return y - ~np.signbit(eta) + np.copysign(odds / (1 + odds), eta)
+        against = np.exp(np.minimum(-eta, 700.0))  # in terms of odds, 1 - mu keeps its digits
+        return (y * against - (1 - y)) / (1 + against)
 
     def curvature(self, y: Floats, eta: Floats) -> Floats:
         odds = np.exp(-np.abs(eta))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
+from scipy.linalg import qr_delete
 from scipy.linalg.blas import dtrsv
 
 from glmkkt.model.arrays import Floats, Indices, Mask
@@ -46,8 +47,8 @@ def cholesky(matrix: Floats, sizes: Floats | None = None) -> Floats:
 def substitute(lower: Floats, rhs: Floats) -> Floats:
     """Solve L Lᵀ x = rhs.
 
-    SciPy's BLAS has its own threads, which fight NumPy's for the cores. `dtrsv` never wakes them,
-    so it is the only SciPy routine that the solver calls in its loop.
+    SciPy's BLAS has its own threads, which fight NumPy's for the cores. The solver's loop calls
+    only SciPy routines that never wake them: `dtrsv` and `qr_delete`.
     """
     return dtrsv(lower.T, dtrsv(lower.T, rhs, trans=1), overwrite_x=True) if len(rhs) else rhs
 
@@ -85,8 +86,15 @@ class Cholesky:
 
     def keep(self, kept: Mask) -> None:
         first = int(kept.argmin())
-        rows = self.lower[first : self.size, : self.size][kept[first:]]
-        self._replace_rows(rows[:, :first], cholesky(rows[:, first:] @ rows[:, first:].T))
+        left = self.lower[first : self.size, :first][kept[first:]]
+        corner = self.lower[first : self.size, first : self.size]
+        if len(left) == len(corner) - 1 > 50:  # for one row, rotations are quicker
+            unused = np.zeros(corner.shape, order="F")
+            options = {"which": "col", "overwrite_qr": True, "check_finite": False}
+            self._replace_rows(left, qr_delete(unused, corner.copy().T, 0, **options)[1][:-1].T)
+        else:
+            corner = corner[kept[first:]]
+            self._replace_rows(left, cholesky(corner @ corner.T))
 
     def _replace_rows(self, left: Floats, corner: Floats) -> None:
         """End the factor with the rows [left, corner]."""

@@ -49,7 +49,8 @@ class NewtonPath:
 
     def _solve_stretch(self) -> None:
         first, size = len(self.fits), len(self.solver.local.columns)
-        if size == self.problem.p:
+        if size > 0.6 * self.problem.p:  # watching the rest would cost more than holding it
+            self._include(np.setdiff1d(np.arange(self.problem.p), self.solver.local.columns))
             self._solve_until(first + 25)
             return
         # Reading X costs about p/size steps, which sets how many points should share it.

@@ -9,6 +9,7 @@ from sklearn.linear_model import ElasticNet, Ridge
 
 import glmkkt as gk
 from glmkkt.checks.kkt import judge
+from glmkkt.solvers.cholesky import Cholesky
 from glmkkt.solvers.newton_path import NewtonPath
 
 
@@ -98,3 +99,20 @@ def test_an_offset_may_dwarf_the_response():
     problem = gk.Problem(X, np.array([1, 3, 2, 5]) * 1e-12, offset=X @ [0.3, -0.7] + 0.1)
     fit = gk.solve(problem, 0)
     np.testing.assert_allclose([fit.intercept, *fit.coef], [-0.1, -0.3, 0.7], atol=1e-10)
+
+
+def test_an_updated_factor_solves_the_equations_of_whatever_is_moving():
+    random = np.random.default_rng(5)
+    A, l2 = random.standard_normal((300, 150)), random.random(150)
+    H, moving = A.T @ A, np.arange(90)
+    factor = Cholesky(lambda rows, columns: H[np.ix_(rows, columns)], moving, l2)
+    for leaving, joining in [([3], 2), ([0, 40], 0), ([1], 30), ([-1], 1), (slice(None), 4)]:
+        kept = np.ones(len(moving), dtype=bool)
+        kept[leaving] = False
+        factor.keep(kept)
+        moving = np.concatenate([moving[kept], moving.max() + 1 + np.arange(joining)])
+        if joining:
+            factor.extend(moving, joining, l2)
+        pull = random.standard_normal(len(moving))
+        expected = np.linalg.solve((H + np.diag(l2))[np.ix_(moving, moving)], pull)
+        np.testing.assert_allclose(factor.solve(pull), expected, rtol=0, atol=1e-13)
