@@ -14,7 +14,8 @@ from glmkkt.cli.files.fits import Fits, read_fits
 from glmkkt.cli.files.paths import require_input
 from glmkkt.cli.files.stored import read_stored
 from glmkkt.cli.output import Outcome, save_plot
-from glmkkt.display.summary import plural
+from glmkkt.display.audit import summarize_audit
+from glmkkt.display.summary import num, plural
 from glmkkt.model.arrays import Floats
 
 CV_CHOICES = ("lambda.min", "lambda.1se")
@@ -25,7 +26,15 @@ def check(args: Namespace) -> Outcome:
     objective.protect_inputs(args)
     audit = _audit_rds(args) if args.fit.suffix.lower() == ".rds" else _audit_table(args)
     save_plot(audit, args.plot)
-    return Outcome(audit.optimal, audit.__repr__, audit.to_dict)
+    return Outcome(audit.optimal, lambda: summarize_audit(audit, _as_option).text(), audit.to_dict)
+
+
+def _as_option(name: str, value: float | bool | None) -> str:
+    """A setting as the command line takes it."""
+    option = "--lambda" if name == "lam" else f"--{name.replace('_', '-')}"
+    if isinstance(value, bool):
+        return option if value else f"--no-{name.removeprefix('fit_')}"
+    return f"no {option}" if value is None else f"{option} {num(value)}"
 
 
 def _audit_rds(args: Namespace) -> gk.Audit:

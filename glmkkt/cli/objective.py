@@ -107,6 +107,7 @@ def strengths(args: Namespace) -> Floats | None:
         values = table.numbers(range(has_row_names(table), len(table.header)))
         if 1 not in values.shape:
             raise ValueError(f"{table.path} must hold one column of strengths, or one row.")
+        _refuse_row_numbers(table, values.ravel())
     elif re.fullmatch(r"0,\d+", args.lam):
         raise ValueError(
             f"--lambda is {args.lam!r}. Write a decimal with a point, and a list from the "
@@ -117,6 +118,16 @@ def strengths(args: Namespace) -> Floats | None:
     if (bad := values[~((values >= 0) & (values < np.inf))]).size:
         raise ValueError(f"--lambda has {bad[0]}, but a strength must be finite and at least 0.")
     return values.ravel()
+
+
+def _refuse_row_numbers(table: Table, values: Floats) -> None:
+    """R and pandas number the rows of a table, even of one that has no columns."""
+    counting = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    if counting and len(values) > 1 and len(table.header) == 1 and not any(table.header):
+        raise ValueError(
+            f"{table.path} only counts from {values[0]:g} to {values[-1]:g}, as row numbers do. "
+            "If these are the strengths, head the column with the word lambda."
+        )
 
 
 def _per_column(args: Namespace, name: str, data: Data) -> Any:

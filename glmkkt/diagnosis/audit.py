@@ -13,12 +13,15 @@ from glmkkt.diagnosis.causes import Account
 from glmkkt.diagnosis.impact import Impact
 from glmkkt.diagnosis.origin import Origin
 from glmkkt.diagnosis.uniqueness import is_unique
-from glmkkt.display.audit import summarize_audit
+from glmkkt.display.audit import judgment, summarize_audit
 from glmkkt.display.clues import clues
 from glmkkt.display.summary import Displayed, Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+SETTABLE = {"lambda", "l1_ratio", "response_scaling", "standardization", "no_intercept", "weights"}
+"""The causes that another choice of settings would remove."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Finding:
     relative_residual: float
     relative_excess: float
     small: bool
-    """Whether the objective is within 0.01% of the optimum's, and the coefficients within 1%."""
+    """Whether the objective is within 0.01% of the optimum's, and the coefficients within 5%."""
     accounts: tuple[Account, ...]
     """The best explanation, then any that the numbers cannot tell from it. None if optimal."""
 
@@ -122,6 +125,29 @@ class Audit(Displayed):
         return None
 
     @property
+    def solved_settings(self) -> dict[str, float | bool | None]:
+        """The settings to change so that the problem becomes the one that the fit solves.
+
+        It is empty unless one convention accounts for the whole fit, and settings can state it.
+        """
+        point, problem = self.points[self.worst], self.impact.fit.problem
+        found = point.accounts[0].convention if len(point.accounts) == 1 else None
+        if self.origin or not found or found.spare <= 0 or self.causes - SETTABLE:
+            return {}
+        lam = found.l1 + found.l2
+        moved = not np.isclose(lam, point.lam, rtol=1e-9, atol=0)
+        if found.scale == "n - 1" or self.causes != found.causes or (moved and self.points[1:]):
+            return {}
+        settings = [
+            ("lam", lam, moved),
+            ("l1_ratio", found.l1_ratio, found.rule.mix != "stated"),
+            ("standardize", not problem.standardize, "standardization" in found.causes),
+            ("fit_intercept", not problem.fit_intercept, "no_intercept" in found.causes),
+            ("weights", None, "weights" in found.causes),
+        ]
+        return {name: value for name, value, differs in settings if differs}
+
+    @property
     def reference(self) -> Report:
         """Our own solution, with its check. The numbers below are measured against it."""
         return self.impact.best
@@ -178,7 +204,10 @@ class Audit(Displayed):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the report: correlations against their band, or a path's residuals against lam."""
-        return self.report.plot(ax)
+        ax = self.report.plot(ax)
+        if not self.optimal:
+            ax.set_title(f"{ax.get_title()}\nThe fit is {judgment(self)}")
+        return ax
 
 
 def _fields(source: object, names: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glmkkt.diagnosis.conventions import Convention
+from glmkkt.diagnosis.descent import lies_on_descent
 from glmkkt.diagnosis.impact import Impact
 from glmkkt.diagnosis.looseness import is_negligible, is_on_record, sign_of_looseness
 from glmkkt.diagnosis.origin import Origin
@@ -18,6 +19,8 @@ from glmkkt.model.problem import Problem
 
 MOST_SEARCHES = 8
 """How many points of a path are tried on other data, among the slightly off and among the rest."""
+MOST_NONZEROS = 1000
+"""Beyond those points, a slightly-off one with more nonzeros than this is not searched at all."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Detective:
         fit, origin = impact.fit, self.origin
         if origin and origin.solved_at is not None:
             return [Account(solved_at=origin.solved_at)]
-        rounding = Rounding.of(fit)
+        rounding = Rounding.of(impact)
         if rounding and rounding.fine and rounding.gives(impact, 0.51):
             return [Account(grid=rounding.grid)]
         if is_on_record(impact, origin):
@@ -79,13 +82,24 @@ class Detective:
             doubted = origin and origin.evidence and conventions[0].causes & origin.recorded
             if doubted and (sign := sign_of_looseness(impact, search, origin)):
                 return [Account(looseness=sign)]
+            first = conventions[0]
+            rough = first.causes == {"l1_ratio"} and first.misfit > first.gradient / 100
+            if rough and (sign := self._replay(impact, 0.01)):
+                return [Account(looseness=sign)]
             return [_with_rounding(one, rounding) for one in conventions]
         if rounding and (account := _as_rounded(impact, search, rounding, origin)):
             return [account]
         if found := self._on_nonzeros(search):
             return [Account(one, looseness="records") for one in found]
-        sign = sign_of_looseness(impact, search, origin)
+        sign = sign_of_looseness(impact, search, origin) or self._replay(impact, 0.1)
         return self._guesses(search, sign) or [Account(looseness=sign)]
+
+    def _replay(self, impact: Impact, nearness: float) -> str | None:
+        """The slowest test of stopping early, which only a path's first few points are put to."""
+        ruled_out = impact.infeasible or (self.origin and self.origin.same_data is False)
+        if ruled_out or self.searches.total() > MOST_SEARCHES:
+            return None
+        return "descent" if lies_on_descent(impact, nearness) else None
 
     def _recall(self, search: Search) -> list[Convention]:
         """A convention from elsewhere on the path, if it holds here too."""
@@ -99,6 +113,8 @@ class Detective:
     def _search(self, search: Search) -> list[Convention]:
         self.searches[slight := is_negligible(search)] += 1
         thorough = self.searches[slight] <= MOST_SEARCHES
+        if slight and not thorough and len(search.active) > MOST_NONZEROS:
+            return []
         found = search.best(self.variants.readings if thorough else [Reading()])
         self.known += found[:1]
         if found and len(search.active) == 1 and len(found[0].causes) == 1:

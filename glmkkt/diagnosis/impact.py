@@ -11,12 +11,12 @@ import numpy as np
 
 from glmkkt.checks.kkt import check
 from glmkkt.checks.report import PathReport, Report
-from glmkkt.model.arrays import Floats, Indices
+from glmkkt.model.arrays import EPS, Floats, Indices
 from glmkkt.solvers.path import solve_path
 from glmkkt.solvers.results import ConvergenceWarning
 from glmkkt.solvers.solve import polish
 
-SMALL_EXCESS, SMALL_ERROR = 1e-4, 1e-2
+SMALL_EXCESS, SMALL_ERROR = 1e-4, 5e-2
 """An error is small if it is within this share of the objective and of the coefficients."""
 
 
@@ -69,8 +69,7 @@ class Impact:
         """Whether the objective can be lowered by over `tol` of itself, beyond rounding."""
         if not self.relative_excess > self.fit.tol:
             return False
-        rounding = self.fit.problem.loss.rounding
-        return self.excess > sum(rounding(r.coef, r.intercept)[2] for r in (self.fit, self.best))
+        return self.excess > _noise(self.fit) + _noise(self.best)
 
     @property
     def optimal(self) -> bool:
@@ -111,6 +110,17 @@ class Impact:
         with np.errstate(all="ignore"):
             dust = min(one.tol, 1e-6) * self.best.scale / sizes
         return np.flatnonzero((np.abs(one.coef) > dust) & (np.abs(other.coef) <= dust))
+
+
+def _noise(report: Report) -> float:
+    """How far rounding can move a fit's loss: ten times what changing its last bits does.
+
+    A worst-case bound will not do. With huge coefficients that cancel, it hides real gains.
+    """
+    loss, x = report.problem.loss, np.append(report.intercept, report.coef)
+    nudged = x * (1 + EPS * np.random.default_rng(0).integers(-2, 3, (8, len(x))))
+    values = [loss.at(one[1:], one[0]).value[0] for one in (x, *nudged)]
+    return float(10 * np.ptp(values))
 
 
 def path_impacts(report: PathReport) -> Callable[[int], Impact]:

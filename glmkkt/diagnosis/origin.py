@@ -20,6 +20,8 @@ class Origin:
     """For a cause, a sentence saying what to change in that library's words."""
     notes: tuple[str, ...] = ()
     """Sentences on how the objective was read, such as that liblinear penalizes the intercept."""
+    intercept: str | None = None
+    """The intercept in words, if the library treats it as the coefficient of a column."""
     same_data: bool | None = None
     """Whether the fit's own records match the data. If they do not, `notes[0]` says how."""
     stated: frozenset[str] = frozenset()
@@ -35,7 +37,7 @@ class Origin:
     def recorded(self) -> frozenset[str]:
         """The causes that are unlikely, because the fit itself remembers the setting."""
         causes = {
-            "lam": {"lambda"},
+            "lam": {"lambda", "refit"},
             "l1_ratio": {"l1_ratio", "response_scaling"},
             "fit_intercept": {"no_intercept", "penalized_intercept"},
         }

@@ -34,11 +34,11 @@ def _exponents(values: Floats) -> Floats:
     return np.floor(np.log10(np.abs(np.where(values != 0, values, 1.0))) + 1e-13)
 
 
-def find_grid(values: Floats) -> Grid | None:
-    """The grid that these numbers lie on, if they are shorter than float64 would leave them."""
+def find_grids(values: Floats) -> list[Grid]:
+    """The grids short of float64 that these numbers lie on, the coarsest first."""
     values = values[values != 0]
     if not values.size:
-        return None
+        return []
     exponents, lengths = _exponents(values), np.arange(1, MOST_DIGITS + 1)
     shifted = values * 10.0 ** (lengths[:, None] - 1 - exponents)
     whole = np.abs(shifted - shifted.round()) <= 1e-15 * np.abs(shifted)
@@ -47,7 +47,7 @@ def find_grid(values: Floats) -> Grid | None:
         digits = lengths[whole.argmax(axis=0)]
         grids.append(Grid("decimals", max(int((digits - 1 - exponents).max()), 0)))
         grids.append(Grid("significant digits", int(digits.max())))
-    return max(grids, key=lambda grid: np.log(grid.steps(values)).sum(), default=None)
+    return sorted(grids, key=lambda grid: -np.log(grid.steps(values)).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +58,17 @@ class Rounding:
     grid: Grid
 
     @classmethod
-    def of(cls, fit: Report) -> Rounding | None:
-        """Read the precision off the slopes, or else off the intercept."""
-        grid = find_grid(fit.coef)
-        if grid is None and fit.intercept_checked and not fit.failing.size:
-            grid = find_grid(np.array([fit.intercept]))
-        return cls(fit, grid) if grid else None
+    def of(cls, impact: Impact) -> Rounding | None:
+        """Read the precision off the slopes, or else off the intercept.
+
+        1.000 and 0.398 have three decimals and three digits. The optimum may tell which.
+        """
+        fit = impact.fit
+        grids = find_grids(fit.coef)
+        if not grids and fit.intercept_checked and not fit.failing.size:
+            grids = find_grids(np.array([fit.intercept]))
+        options = (cls(fit, grid) for grid in grids)
+        return max(options, key=lambda one: one.gives(impact, 0.51), default=None)
 
     @property
     def fine(self) -> bool:

@@ -76,8 +76,11 @@ class Search:
     def _convinces(self, one: Convention) -> bool:
         """Whether it is worth its price, and leaves no more than a solver might."""
         stated = self.stated
-        if one.causes & self.unlikely and stated.misfit < DECISIVE * one.misfit:
-            return False
+        if one.causes & self.unlikely:
+            # With hardly more rows than nonzeros, the equations are not independent evidence.
+            crowded = len(one.causes) > 1 and self.fit.problem.loss.rank_limit <= len(self.active)
+            if crowded or stated.misfit < DECISIVE * one.misfit:
+                return False
         # Explaining means meeting the equations better, and not merely excusing the zeros.
         refit_of_none = one.rule.factor == "refit" and not self.fit.lam
         if not (one.score < stated.score and (refit_of_none or self._is_closer(one))):

@@ -6,13 +6,27 @@ import math
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from glmkkt.display.clues import advice, strength
+from glmkkt.display.clues import Spelling, advice, as_keyword, strength
 from glmkkt.display.problem import event_note, features, formula
 from glmkkt.display.report import failure_lines
 from glmkkt.display.summary import Summary, listed, num, plural
 
 if TYPE_CHECKING:
     from glmkkt.diagnosis.audit import Audit
+
+
+def _share(share: float) -> str:
+    """A share of the objective: a percentage, unless that would need an exponent."""
+    if share < 1e-4:
+        return f"{num(share, 2)} of itself"
+    return "over 99%" if share > 0.99 else f"{num(100 * share, 2)}%"
+
+
+def judgment(audit: Audit) -> str:
+    """How bad a failure is, and its causes."""
+    size = "slightly wrong" if all(point.small for point in audit.points) else "wrong"
+    causes = ("possibly " if audit.ambiguous else "") + ", ".join(sorted(audit.causes))
+    return f"{'harmlessly loose' if audit.harmless else size} ({causes})"
 
 
 def _headline(audit: Audit) -> str:
@@ -25,28 +39,21 @@ def _headline(audit: Audit) -> str:
         return f"OPTIMAL {where}: every condition holds, and our solver cannot improve on it."
     if fit.no_minimizer:
         return f"NOT OPTIMAL {where}: this problem has no minimizer."
-    if audit.harmless:
-        judgment = "but harmlessly loose"
-    elif all(point.small for point in audit.points):
-        judgment = "and slightly wrong"
-    else:
-        judgment = "and wrong"
-    causes = ("possibly " if audit.ambiguous else "") + ", ".join(sorted(audit.causes))
     harm = "the objective is not finite there"
     if math.isfinite(audit.excess):
         harm = (
             f"{'at the worst, ' if size > 1 else ''}a coefficient is off by "
-            f"{num(audit.max_coef_error, 2)} and the objective by "
-            f"{num(100 * audit.relative_excess, 2)}%"
+            f"{num(audit.max_coef_error, 2)} and the objective by {_share(audit.relative_excess)}"
         )
-    return f"NOT OPTIMAL {where}, {judgment} ({causes}): {harm}."
+    return f"NOT OPTIMAL {where}, {'but' if audit.harmless else 'and'} {judgment(audit)}: {harm}."
 
 
 def _checked(audit: Audit) -> str:
     fit = audit.impact.fit
     source = f" ({audit.origin.library})" if audit.origin else ""
     point = f", shown at {strength(audit, fit.lam)}" if len(audit.points) > 1 else ""
-    settings = ", ".join(features(fit.problem))
+    intercept, *others = features(fit.problem)
+    settings = ", ".join([(audit.origin and audit.origin.intercept) or intercept, *others])
     return f"Objective checked{source}: {formula(fit.problem, fit.lam)}, with {settings}{point}."
 
 
@@ -57,7 +64,7 @@ def _impact_lines(audit: Audit) -> list[str]:
     if math.isfinite(audit.excess):
         lines.append(
             f"  The objective is {num(fit.objective, 8)}, and can be lowered by "
-            f"{num(audit.excess, 3)} ({num(audit.relative_excess, 2)} of itself)."
+            f"{num(audit.excess, 3)} ({_share(audit.relative_excess)})."
         )
     if audit.max_coef_error:
         digits = next((d for d in range(6, 17) if num(fit.coef[j], d) != num(best.coef[j], d)), 17)
@@ -89,10 +96,14 @@ def _path_line(audit: Audit) -> list[str]:
         return []
     counts = Counter(cause for point in audit.points for cause in sorted(point.causes))
     tally = ", ".join(f"{cause} at {plural(n, 'point')}" for cause, n in counts.most_common())
-    return [f"Along the path: {tally}. The worst is at position {audit.worst}."]
+    mild = sum(point.harmless and not point.optimal for point in audit.points)
+    if mild and not audit.harmless:
+        tally += f"; harmless at {mild:,} of them"
+    return [f"Along the path: {tally}. The worst is at {strength(audit, audit.impact.fit.lam)}."]
 
 
-def summarize_audit(audit: Audit) -> Summary:
+def summarize_audit(audit: Audit, spell: Spelling = as_keyword) -> Summary:
+    """The whole report. `spell` writes a setting as its reader would type it."""
     fit = audit.impact.fit
     body = [_checked(audit), *(audit.origin.notes if audit.origin else ())]
     residual = f"Relative residual {num(fit.relative_residual, 3)} (tolerance {num(fit.tol)})."
@@ -104,7 +115,7 @@ def summarize_audit(audit: Audit) -> Summary:
         body += [*_path_line(audit), *_impact_lines(audit), *audit.clues, residual]
         if "unknown" in audit.points[audit.worst].causes:
             body += failure_lines(fit)
-        body += [f"What to change: {sentence}" for sentence in advice(audit)]
+        body += advice(audit, spell)
     if fit.problem.fit_intercept and not fit.intercept_checked:
         body.append("No intercept was given, so it was not checked: the best one was used.")
     return Summary(_headline(audit), body + event_note(fit.problem))

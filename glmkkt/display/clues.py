@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from glmkkt.display.summary import num, plural
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from glmkkt.diagnosis.causes import Account
     from glmkkt.diagnosis.conventions import Convention
 
+Spelling = Callable[[str, float | bool | None], str]
+
 LOOSENESS = {
     "valley": "the conditions hold, but the objective still falls along a direction that they "
     "barely see, as with nearly collinear columns or a few rows that dwarf the rest",
@@ -20,7 +23,10 @@ LOOSENESS = {
     "sweep": "one condition holds exactly while the others fail, as after a sweep of coordinate "
     "descent on this very objective",
     "flat": "the violations lie where the objective is flattest, which is where solvers are slow",
+    "descent": "gradient descent on this very objective, started at zero, passes by these "
+    "coefficients on its way",
     "records": "the library's own records show that the solver did not finish this objective",
+    "confirmed": "the fit's own records confirm the data, and nothing points to another objective",
     "unconfirmed": "the library's own records show that the solver did not finish, and the fit is "
     "too loose to confirm the settings that you passed",
     "unmoved": "the solver may never have left its start",
@@ -43,7 +49,7 @@ ADVICE = {
     "stopped_early": "Tighten the solver's tolerance, and raise its iteration limit.",
     "lambda": "Give the solver and the check the same strength, on the same scale of loss.",
     "l1_ratio": "Use the penalty lam (l1_ratio |b| + (1 - l1_ratio) b^2/2) on both sides.",
-    "response_scaling": "In glmnet, pass family = gaussian(), or scale y to sd 1 (divisor n).",
+    "response_scaling": "In glmnet, pass the object family = gaussian(), which does not scale y.",
     "standardization": "Standardize on both sides or on neither; here the sd has divisor n.",
     "coefficient_scale": "Divide each coefficient by its column's sd, and adjust the intercept.",
     "penalized_intercept": "Leave the intercept out of the penalty.",
@@ -101,7 +107,7 @@ def _phrases(audit: Audit, point: Finding, found: Convention) -> list[str]:
 def _test_result(audit: Audit, point: Finding, account: Account, found: Convention) -> str:
     which = "every nonzero's" if account.looseness or "refit" in found.causes else "every"
     verb = "holds" if found.exact else "nearly holds"
-    text = f"{which} condition {verb} if {' and '.join(_phrases(audit, point, found))}"
+    text = f"{which} condition {verb} if {', and if '.join(_phrases(audit, point, found))}"
     if not found.exact:
         text += f", leaving violations of {num(found.misfit, 2)} (rms, in the units of y)"
     if found.spare <= 0 and len(point.accounts) == 1:
@@ -119,8 +125,9 @@ def _clue(audit: Audit, point: Finding, account: Account) -> str:
         precision = "float32" if grid.kind == "float32" else plural(grid.digits, grid.kind[:-1])
         what = "what is left comes from rounding" if found else "this is the optimum, rounded"
         parts.append(f"{what} to {precision}")
-    if account.looseness:
-        parts.append(LOOSENESS[account.looseness])
+    if sign := account.looseness:
+        confirmed = sign == "records" and audit.origin and audit.origin.same_data and not found
+        parts.append(LOOSENESS["confirmed" if confirmed else sign])
     return "; ".join(parts) or _no_clue(audit, point)
 
 
@@ -165,14 +172,26 @@ def clues(audit: Audit) -> list[str]:
     return lines
 
 
-def advice(audit: Audit) -> list[str]:
+def as_keyword(name: str, value: float | bool | None) -> str:
+    """A setting as Python takes it."""
+    return f"{name}={num(value) if isinstance(value, float) else value}"
+
+
+def advice(audit: Audit, spell: Spelling) -> list[str]:
     """What to change for each cause, in the library's words where they are known."""
-    sentences = dict(ADVICE)
+    sentences, origin, solved = dict(ADVICE), audit.origin, audit.solved_settings
     if audit.implied_lam is not None:
-        name = audit.origin.lam_name if audit.origin else "lam"
+        name = origin.lam_name if origin else "lam"
         sentences["lambda"] = (
-            f"Check at {name}={num(audit.implied_lam)}, or refit so that the solver's strength "
-            f"matches {name}={num(audit.lam)}."
+            f"Check at {spell(name, audit.implied_lam)}, or refit so that the solver's strength "
+            f"matches {name} = {num(audit.lam)}."
         )
-    sentences |= audit.origin.advice if audit.origin else {}
-    return [sentences[cause] for cause in ADVICE if cause in audit.causes]
+    if solved:
+        sentences["lambda"] = ADVICE["lambda"]
+    sentences |= origin.advice if origin else {}
+    changes = dict.fromkeys(sentences[cause] for cause in ADVICE if cause in audit.causes)
+    lines = [f"What to change: {sentence}" for sentence in changes]
+    if solved:
+        typed = " and ".join(spell(name, value) for name, value in solved.items())
+        lines.append(f"To check the objective that this fit solves, use {typed}.")
+    return lines

@@ -15,7 +15,7 @@ from glmkkt.checks.report import Report
 from glmkkt.diagnosis.origin import Origin
 from glmkkt.model import inputs
 from glmkkt.model.problem import Problem
-from glmkkt.peers.matching import Columns, events
+from glmkkt.peers.matching import Columns, events, worth_naming
 from glmkkt.peers.reading import identify, refusal
 from glmkkt.peers.settings import Settings
 from glmkkt.peers.stopping import spent_limit
@@ -118,7 +118,7 @@ class Estimator:
                 limits = arguments.get(name)
                 arguments[name] = np.where(barred, 0.0, default if limits is None else limits)
         problem = Problem(self.columns.X, self.y, names=self.columns.names, **arguments)
-        problem.classes = self.classes
+        problem.classes = worth_naming(self.classes)
         return problem
 
     def check(self, problem: Problem, lam: float) -> Report:

@@ -11,7 +11,7 @@ from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats, Mask
 from glmkkt.model.problem import Problem
 from glmkkt.peers.glmnet_saved import SavedPath
-from glmkkt.peers.matching import Columns, events, proportions, times
+from glmkkt.peers.matching import Columns, events, proportions, times, worth_naming
 
 
 def glmnet_problem(
@@ -42,7 +42,7 @@ def glmnet_problem(
             f"{num(alpha)} is l1_ratio = {num(alpha / unit)}, and lam is {num(unit)} lambda."
         )
     problem = plain.replace(l1_ratio=alpha / unit, **penalty)
-    problem.classes = classes
+    problem.classes = worth_naming(classes)
     return problem, unit, notes
 
 

@@ -114,6 +114,11 @@ def events(y: Any, classes: Sequence[Any]) -> Floats:
     return event.astype(float)
 
 
+def worth_naming(classes: tuple[Any, Any] | None) -> tuple[Any, Any] | None:
+    """The two classes, unless they are 0 and 1 and a report need not say which is the event."""
+    return None if classes and tuple(map(_label, classes)) == (0, 1) else classes
+
+
 def _label(label: Any) -> Any:
     """A label as a number if it spells one, since R keeps every label as text."""
     try:

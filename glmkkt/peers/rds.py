@@ -47,7 +47,10 @@ def read_rds(path: str | os.PathLike[str]) -> Any:
                 return _Converter(parsed.extra.encoding or "utf-8").value(parsed.object)
         problem = "was written by save(). Write the one fit with saveRDS(fit, file)"
     except Exception as error:  # on damaged bytes the parser can raise anything
-        problem = "is damaged, or is not an .rds file. Write it in R with saveRDS(fit, file)"
+        problem = (
+            "is damaged, or is not an .rds file. Write it in R with saveRDS(fit, file). A table "
+            "of coefficients is for explain, or for glmkkt check"
+        )
         if "RObjectType" in str(error):
             problem = (
                 "holds something that cannot be read outside R. If the fit has a family object, "

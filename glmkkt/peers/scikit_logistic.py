@@ -64,6 +64,8 @@ def read_logistic(fit: Estimator, settings: Settings) -> Reading:
         proof=_proof(model, fit.check(problem, strength * unit)),
         unknown=FORGOTTEN,
     )
+    if model.fit_intercept and not fit_intercept:
+        origin = replace(origin, intercept="a penalized intercept")
     return Reading(problem, strength * unit, fit.coef, fit.intercept, origin)
 
 

@@ -70,6 +70,7 @@ def read(name: str, result: Any, columns: Columns, y: Any, settings: Settings) -
         evidence=_evidence(kind, result, problem, alpha * unit),
         advice=_advice(kind, l1_ratio),
         notes=(*mismatch, *notes, *columns.notes),
+        intercept=None if constant is None else "a constant column for an intercept",
         same_data=not mismatch,
     )
     return Reading(problem, alpha * unit, params, 0.0, origin)

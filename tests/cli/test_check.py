@@ -167,3 +167,19 @@ def test_pickles_are_never_loaded(run, name):
     Path(name).write_bytes(pickle.dumps(Trap()))
     run(f"{CHECK} {name} --lambda 1").refused(name)
     assert not Path("sprung").exists()
+
+
+def test_advice_is_in_the_command_lines_words(run):
+    line = "check data.csv --response y --fit one.csv"
+    assert "use --lambda 0.25 and --no-standardize." in run(f"{line} --lambda .5 --standardize").out
+
+
+@pytest.mark.parametrize("text", ['""\n"1"\n"2"\n"3"\n', '""\n0\n1\n', "1\n2\n3\n"])
+def test_row_numbers_are_not_strengths(run, text):
+    write(text)
+    run("fit data.csv --response y --lambda b.csv").refused("b.csv", "row numbers")
+
+
+def test_strengths_may_count_under_a_heading(run):
+    write("lambda\n1\n2\n3\n")
+    assert run("fit data.csv --response y --json --lambda b.csv").json["lams"] == [1, 2, 3]

@@ -129,3 +129,11 @@ def test_an_edited_coefficient_fails(run):
     rows[-1][-1] = float(rows[-1][-1]) + 0.01
     save(rows)
     assert run("check data.csv --fit fit.csv").status == 1
+
+
+def test_a_spreadsheet_that_assumes_a_windows_encoding_keeps_the_header(run):
+    run(f"{FIT} --lambda 0.3")
+    with open("fit.csv", encoding="cp1252", newline="") as file:
+        rows = list(csv.reader(file))
+    save(rows, "\t", "utf-16")
+    assert run("check data.csv --fit fit.csv").status == 0

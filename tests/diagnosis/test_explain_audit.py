@@ -209,3 +209,43 @@ def test_bad_input_is_named():
         gk.explain(ORTHOGONAL, 1, [1, 2])
     with pytest.raises(TypeError, match="ambiguous"):
         gk.explain_path(ORTHOGONAL, alpha=1)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"standardize": True},
+        {"l1_ratio": 0.3},
+        {"fit_intercept": False},
+        {"weights": None, "standardize": True},
+    ],
+)
+def test_the_settings_that_a_report_offers_make_the_fit_optimal(changes):
+    X, y = draw()
+    problem = gk.Problem(X, y + 5, weights=1 + np.arange(len(y)) % 3)
+    fit = solved(problem.replace(**changes), 0.2)
+    audit = gk.explain(problem, 0.1, *fit)
+    assert audit.solved_settings == pytest.approx({"lam": 0.2, **changes})
+    assert "this fit solves, use lam=0.2 and " in repr(audit)
+
+
+def test_no_settings_are_offered_where_none_would_do():
+    problem, lam = pose("binomial")
+    coef, intercept = solved(problem, 2 * lam)
+    assert gk.explain(problem, lam, -coef, -intercept).solved_settings == {}
+
+
+@pytest.mark.parametrize(
+    ("error", "share"), [(1e-3, "2.4e-07 of itself"), (1, "24%"), (99, "over")]
+)
+def test_the_excess_is_given_in_one_unit(error, share):
+    text = repr(gk.explain(ORTHOGONAL, 1, [2 + error, 0.5, 0]))  # Q = -2.125 + error^2/2
+    assert f"the objective by {share}" in text
+    assert f"({share}" in text
+
+
+def test_a_plot_says_whether_the_violations_matter():
+    from matplotlib.figure import Figure
+
+    ax = gk.explain(ORTHOGONAL, 1, [2.5, 1, 0]).plot(Figure().add_subplot())
+    assert ax.get_title().endswith("wrong (lambda)")

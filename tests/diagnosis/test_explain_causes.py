@@ -183,6 +183,13 @@ def test_printed_coefficients(family, spec, words):
     assert gk.explain(problem, 3 * lam, *printed).causes == {"rounded", "lambda"}
 
 
+def test_decimals_are_not_taken_for_significant_digits():
+    problem = gk.Problem.from_gram(np.eye(3), [2.00007, 1.39812, 1.0003])
+    audit = gk.explain(problem, 1, [1.0, 0.398, 0])  # three digits would have kept 0.0003
+    assert audit.causes == {"rounded"}
+    assert "3 decimals" in audit.clues[0]
+
+
 def test_float32():
     X, y = draw()
     problem = gk.Problem(X + 1000, y)
@@ -250,6 +257,19 @@ def test_textbook_solvers_that_stopped_early(family, method):
     assert gk.explain(problem, lam, fit.coef, fit.intercept).causes == {"stopped_early"}
 
 
+@pytest.mark.parametrize("steps", [1, 4, 20])
+@pytest.mark.parametrize("caution", [1, 2])
+def test_gradient_descent_that_was_cut_short(steps, caution):
+    X, y = draw()
+    b, step = np.zeros(12), N / np.linalg.norm(X, 2) ** 2 / caution
+    for _ in range(steps):
+        z = b + step * X.T @ (y - X @ b) / N
+        b = np.sign(z) * np.maximum(np.abs(z) - step * 0.1, 0)
+    problem = gk.Problem(X, y, fit_intercept=False)
+    assert gk.explain(problem, 0.1, b).causes == {"stopped_early"}
+    assert gk.explain(problem, 0.1, b[::-1]).causes == {"unknown"}
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_a_pair_of_causes_at_a_default_tolerance(seed):
     X, y = draw(seed=seed, rho=0.8)
@@ -296,7 +316,7 @@ def test_unknown_points_at_the_worst_coordinate():
 
 
 @pytest.mark.parametrize("steps", [3, 30])
-def test_a_very_loose_fit_needs_the_librarys_word(steps):
+def test_a_very_loose_fit_is_told_from_one_on_other_data(steps):
     problem, lam = pose("binomial")
     with pytest.warns(gk.ConvergenceWarning):
         fit = gk.solve(problem, lam, method="prox", max_iter=steps)

@@ -122,7 +122,8 @@ def test_poisson_with_a_mix():
 def test_labels(classes):
     named = np.array(classes)[labels]
     model = logistic(0, class_weight="balanced", **NEWTON).fit(X, named)
-    assert assert_verifies(model, X, named).report.problem.classes == tuple(sorted(classes))
+    expected = None if classes == (False, True) else tuple(sorted(classes))
+    assert assert_verifies(model, X, named).report.problem.classes == expected
 
 
 def test_a_label_that_the_model_never_saw():
@@ -293,3 +294,12 @@ def test_float32_is_not_taken_for_other_data():
 )
 def test_the_strength_is_reported_in_the_librarys_units(model, y, words):
     assert words in str(gk.verify(model.fit(X, y), X, y))
+
+
+@pytest.mark.parametrize(("labels", "named"), [((0.0, 1.0), False), ((1, 2), True), ("ab", True)])
+def test_a_report_names_the_event_and_the_intercept_only_as_they_are(labels, named):
+    data = gk.datasets.simulate(40, 3, family="binomial", seed=0)
+    y = np.array(list(labels))[data.y.astype(int)]
+    text = repr(gk.verify(lm.LogisticRegression(solver="liblinear").fit(data.X, y), data.X, y))
+    assert ("The event" in text) == named
+    assert "with a penalized intercept" in text

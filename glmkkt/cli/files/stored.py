@@ -85,8 +85,9 @@ def write_stored(path: Path, data: Data, reports: Mapping[str, Report]) -> None:
     # A spreadsheet may split at ; or a tab, where a formula could start, unless it is in quotes.
     risky = any(re.search("[;\t]", f"{row[0]}{row[1]}") for row in rows)
     quoting: Any = csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
-    # The byte-order mark is what makes Excel read the names as UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+    # Excel needs a byte-order mark to read UTF-8, but other readers take it for part of a name.
+    plain = all(f"{row[0]}{row[1]}".isascii() for row in rows)
+    with path.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file:
         csv.writer(file, lineterminator="\n", quoting=quoting).writerows(rows)
 
 
