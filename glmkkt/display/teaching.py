@@ -57,11 +57,19 @@ def summarize_mark(mark: Mark) -> Summary:
     return Summary(f"{mark.name}: {mark.status}.", body + [f"  {mark.note}"] * bool(mark.note))
 
 
+def _stray_lines(grades: Grades) -> list[str]:
+    """Where missing work may be."""
+    if not grades.strays or all(mark.status != "missing" for mark in grades):
+        return []
+    return [f"Not graded: {listed(grades.strays)}. Unpack archives, and keep the starters' names."]
+
+
 def summarize_grades(grades: Grades) -> Summary:
     verdict = "PASSED" if grades else "NOT YET"
     rows = [[mark.name, mark.exercise.kind, mark.status] for mark in grades]
     body: list[str | Table] = [Table(["exercise", "kind", "status"], rows)]
     body += [f"\n{mark}" for mark in grades if mark.message or mark.note]
+    body += [f"\n{line}" for line in _stray_lines(grades)]
     if grades.next is not None:
         exercise, given = grades.next.exercise, len(grades.hints)
         body.append(f"\nNext: {exercise.name}.py.")
@@ -91,10 +99,9 @@ def summarize_gradebook(book: Gradebook) -> Summary:
         common = [[name, str(count)] for name, count in mistakes.most_common(5)]
         body += ["The commonest mistakes:", Table(["mistake", "students"], common)]
     body += [
-        f"{name}: {mark.note}"
+        f"{name}: {line}"
         for name, grades in book.students.items()
-        for mark in grades
-        if mark.note
+        for line in [*(mark.note for mark in grades if mark.note), *_stray_lines(grades)]
     ]
     if book.ignored:
         body.append(f"Not graded, as they are in no student's folder: {listed(book.ignored)}.")

@@ -54,7 +54,7 @@ def grade(
     elif submissions.is_class(path):
         return _grade_class(path, chosen, timeout)
     elif submissions.work_folders(path):
-        return Grades(_mark_all(_jobs(chosen, path), timeout), hints)
+        return Grades(_mark_all(_jobs(chosen, path), timeout), hints, submissions.strays(path))
     raise ValueError(
         f"directory is {str(path)!r}, but it holds no exercise file, such as {chosen[0].name}.py. "
         "Unpack any archives, and keep the starters' file names."
@@ -94,7 +94,10 @@ def _grade_class(folder: Path, chosen: Sequence[Exercise], timeout: float) -> Gr
     students, size = submissions.subfolders(folder), len(chosen)
     marks = _mark_all([job for each in students for job in _jobs(chosen, each)], timeout)
     return Gradebook(
-        {each.name: Grades(marks[k * size : (k + 1) * size]) for k, each in enumerate(students)},
+        {
+            each.name: Grades(marks[k * size : (k + 1) * size], 0, submissions.strays(each))
+            for k, each in enumerate(students)
+        },
         submissions.loose_files(folder),
     )
 
@@ -105,12 +108,17 @@ def _mark_all(jobs: Sequence[Job], timeout: float) -> tuple[Mark, ...]:
 
 
 def _mark_one(exercise: Exercise, files: Sequence[Path], timeout: float) -> Mark:
+    """Mark the file with the starter's name, unless it is not started and there is another."""
     if not files:
         return Mark(exercise, "missing")
     best = [file for file in files if file.name == f"{exercise.name}.py"] or files
     if len(best) > 1:
         names = listed([f"{file.parent.name}/{file.name}" for file in best])
         return Mark(exercise, "failed", f"Several files could be the answer: {names}. Keep one.")
-    others = listed([file.name for file in files if file != best[0]])
-    note = f"Graded {best[0].name}, and not {others}." if others else ""
-    return replace(mark(exercise, isolation.run(exercise, best[0], timeout)), note=note)
+    result = mark(exercise, isolation.run(exercise, best[0], timeout))
+    if not (others := [file for file in files if file != best[0]]):
+        return result
+    if result.status == "not started" and len(others) == 1:
+        result, best, others = _mark_one(exercise, others, timeout), others, best
+    unused = listed([file.name for file in others])
+    return replace(result, note=f"Graded {best[0].name}, and not {unused}.")

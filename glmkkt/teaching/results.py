@@ -60,6 +60,8 @@ class Grades(Displayed):
 
     marks: tuple[Mark, ...]
     hints_asked: int = 0
+    strays: Sequence[str] = ()
+    """The student's code and archives that bear no exercise's name."""
 
     @property
     def score(self) -> int:
@@ -96,6 +98,7 @@ class Grades(Displayed):
             "total": len(self),
             "exercises": [mark.to_dict() for mark in self.marks],
             "hints": self.hints,
+            "strays": list(self.strays),
         }
 
     def summary(self) -> Summary:

@@ -9,6 +9,8 @@ from glmkkt.teaching.ladder import LADDER
 
 DEPTH = 3
 """How far below a student's folder an unpacked archive may have put the files."""
+WORK = (".py", ".ipynb", ".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")
+"""The endings of files that may hold a student's work."""
 
 
 def answers(exercise: Exercise, file: Path) -> bool:
@@ -63,3 +65,15 @@ def is_class(folder: Path) -> bool:
 def loose_files(folder: Path) -> list[str]:
     """The files of a class that are in no student's folder, such as archives not yet unpacked."""
     return sorted(f.name for f in folder.iterdir() if f.is_file() and not f.name.startswith("."))
+
+
+def strays(student: Path) -> list[str]:
+    """A student's code and archives that bear no exercise's name, and so are not graded."""
+    files = {file for folder in [student, *work_folders(student)] for file in folder.iterdir()}
+    return sorted(
+        file.name
+        for file in files
+        if file.suffix.lower() in WORK
+        and not file.name.startswith(".")
+        and not any(answers(exercise, file) for exercise in LADDER)
+    )

@@ -93,6 +93,27 @@ def test_a_choice_between_files_is_never_silent(tmp_path):
     assert "Graded 01_kkt_by_hand.py, and not ada_01" in str(grade(tmp_path, 1))
 
 
+@pytest.mark.parametrize("number", [1, 6, 14])
+def test_an_untouched_starter_does_not_hide_the_answer_beside_it(tmp_path, number):
+    hand_in(tmp_path, number, (STARTERS / file_name(number)).read_text())
+    copy = hand_in(tmp_path, number, name=file_name(number).replace(".py", " (1).py"))
+    grades = grade(tmp_path, number)
+    assert grades
+    assert f"Graded {copy.name}, and not {file_name(number)}." in str(grades)
+
+
+def test_work_that_cannot_be_graded_is_named_beside_what_is_missing(tmp_path):
+    for name in ("homework.zip", "notes.txt"):
+        hand_in(tmp_path / "ada", 1, name=name)
+    hand_in(tmp_path / "bo" / "week 1", 1)
+    hand_in(tmp_path / "bo" / "week 1", 2, name="ex2.py")
+    book = grade(tmp_path, "1-2")
+    assert "ada: Not graded: homework.zip." in str(book)
+    assert "bo: Not graded: ex2.py." in str(book)
+    assert book.to_dict()["students"]["bo"]["strays"] == ["ex2.py"]
+    assert "ex2.py" not in str(grade(tmp_path / "bo", 1))
+
+
 def test_a_missing_file_fails_even_beside_the_solutions(tmp_path):
     hand_in(tmp_path, 1)
     hand_in(tmp_path / "solutions", 2)
