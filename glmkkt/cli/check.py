@@ -34,7 +34,7 @@ def _as_option(name: str, value: float | bool | None) -> str:
     option = "--lambda" if name == "lam" else f"--{name.replace('_', '-')}"
     if isinstance(value, bool):
         return option if value else f"--no-{name.removeprefix('fit_')}"
-    return f"no {option}" if value is None else f"{option} {num(value)}"
+    return f"no {option}" if value is None else f"{option} {num(value, 8)}"
 
 
 def _audit_rds(args: Namespace) -> gk.Audit:

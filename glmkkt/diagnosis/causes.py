@@ -20,7 +20,7 @@ from glmkkt.model.problem import Problem
 MOST_SEARCHES = 8
 """How many points of a path are tried on other data, among the slightly off and among the rest."""
 MOST_NONZEROS = 1000
-"""Beyond those points, a slightly-off one with more nonzeros than this is not searched at all."""
+"""With more nonzeros than this, one search speaks for all of a path's slightly-off points."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Detective:
             return [account]
         if found := self._on_nonzeros(search):
             return [Account(one, looseness="records") for one in found]
-        sign = sign_of_looseness(impact, search, origin) or self._replay(impact, 0.1)
+        sign = sign_of_looseness(impact, search, origin) or self._replay(impact, 0.04)
         return self._guesses(search, sign) or [Account(looseness=sign)]
 
     def _replay(self, impact: Impact, nearness: float) -> str | None:
@@ -113,7 +113,7 @@ class Detective:
     def _search(self, search: Search) -> list[Convention]:
         self.searches[slight := is_negligible(search)] += 1
         thorough = self.searches[slight] <= MOST_SEARCHES
-        if slight and not thorough and len(search.active) > MOST_NONZEROS:
+        if slight and self.searches[slight] > 1 and len(search.active) > MOST_NONZEROS:
             return []
         found = search.best(self.variants.readings if thorough else [Reading()])
         self.known += found[:1]

@@ -174,7 +174,7 @@ def clues(audit: Audit) -> list[str]:
 
 def as_keyword(name: str, value: float | bool | None) -> str:
     """A setting as Python takes it."""
-    return f"{name}={num(value) if isinstance(value, float) else value}"
+    return f"{name}={num(value, 8) if isinstance(value, float) else value}"
 
 
 def advice(audit: Audit, spell: Spelling) -> list[str]:
