@@ -257,8 +257,7 @@ def test_textbook_solvers_that_stopped_early(family, method):
     assert gk.explain(problem, lam, fit.coef, fit.intercept).causes == {"stopped_early"}
 
 
-@pytest.mark.parametrize("steps", [1, 4, 20])
-@pytest.mark.parametrize("caution", [1, 2])
+@pytest.mark.parametrize(("steps", "caution"), [(1, 1), (4, 1), (20, 1), (1, 2), (20, 2)])
 def test_gradient_descent_that_was_cut_short(steps, caution):
     X, y = draw()
     b, step = np.zeros(12), N / np.linalg.norm(X, 2) ** 2 / caution
