@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from glmkkt.checks.report import Report
-from glmkkt.diagnosis import patterns, step_size
+from glmkkt.diagnosis import patterns, settling, step_size
 from glmkkt.diagnosis.audit import Audit
 from glmkkt.diagnosis.contours import objective_contours
 from glmkkt.diagnosis.run import Run, measure_run
@@ -157,7 +157,7 @@ class Diagnosis(Displayed):
         """What `explain` says of the last iterate, if it is another convention's optimum."""
         if not self._short_of_minimizer:
             return None
-        return patterns.wrong_objective(self.run, self.stall, lambda: self.lipschitz)
+        return settling.wrong_objective(self.run, self.stall, self.rise, lambda: self.lipschitz)
 
     @cached_property
     def progress(self) -> patterns.Progress | None:

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glmkkt.checks.kkt import check
 from glmkkt.checks.report import Report
-from glmkkt.diagnosis.audit import Audit
-from glmkkt.diagnosis.explain import explain
-from glmkkt.diagnosis.run import Run
+from glmkkt.diagnosis.run import Run, diverging
 from glmkkt.model.arrays import EPS, Floats
 
 SLOW = 1e-3
@@ -26,10 +25,8 @@ UNSEEN = 1e-2
 """A drifting step changes the fitted values by less than this share of its columns' changes."""
 STORED = 1e-6
 """How precisely iterates are taken to be stored: as float32, or to six digits in a file."""
-UNKNOWN_INTERCEPT = 1e-4
-"""With our intercepts in place of its own, a sound run may rise by this share of its descent."""
-NEAR_ZERO = 0.02
-"""A fit under this share of the minimizer's size has not settled anywhere: it has not begun."""
+SLIGHT = 1e-4
+"""Without the run's intercepts, a rise under this share of its whole descent is no overshoot."""
 
 
 @dataclass(frozen=True)
@@ -86,9 +83,32 @@ def rising(run: Run, best: Report) -> Rise | None:
     with np.errstate(invalid="ignore"):
         excused = _rounding(best) + 1e-13 * np.abs(before)
         if run.problem.fit_intercept and not run.intercepts_given:
-            excused += UNKNOWN_INTERCEPT * np.nan_to_num(before[:1] - best.objective, posinf=0.0)
+            excused += _intercept_lag(run)
         rises = np.flatnonzero(inside & (after > before + excused))
     return Rise(len(rises), int(rises[0]) + 1) if rises.size else None
+
+
+def _intercept_lag(run: Run) -> Floats:
+    """How far each step of a sound run may rise, with the best intercepts in place of its own.
+
+    Its own may have started at 0. It then costs at most E, the objective at that start less the
+    present one, and pulls on the slopes by at most √(2vE) for each unit that the best intercept
+    moves. That pull is steady, so it does not excuse a step that swings back as far as it came.
+    """
+    start, Q = run.report(0), run.objective
+    steps = np.diff(run.coefs, axis=0)
+    with np.errstate(all="ignore"):
+        cost = np.maximum(check(run.problem, run.lam, start.coef, 0.0).objective - Q[:-1], 0)
+        pull = 2 * np.sqrt(run.problem.loss.typical_curvature * cost)  # the curvature may be 2v
+        reach = np.abs(np.diff(run.intercepts))
+        if not run.problem.family.quadratic:  # a wrong intercept also weighs the rows wrongly
+            reach += run.fitted_steps
+        lag = np.minimum(cost, pull * reach)
+        back = np.linalg.norm(steps[1:] + steps[:-1], axis=1) < 0.2 * run.coef_steps[1:]
+        back[1:] &= run.coef_steps[1:-1] > run.coef_steps[:-2] / 2  # not a gentle turn
+        swings = np.append(back, False) | np.append(False, back)
+        swings[:1] = False  # the first step may be all the intercept's doing
+        return np.nan_to_num(np.where(swings, np.minimum(lag, SLIGHT * (Q[0] - Q.min())), lag))
 
 
 def _residual_ratio(run: Run, steps: int) -> float:
@@ -103,11 +123,21 @@ def _residual_ratio(run: Run, steps: int) -> float:
         )
 
 
-def _safe_length(report: Report, L: float) -> float:
+def safe_length(report: Report, L: float) -> float:
     """The length of a proximal gradient step of 1/L from this fit."""
     with np.errstate(all="ignore"):
         move = report.penalty.move(report.coef, report.correlations, np.full(len(report.coef), L))
         return float(np.hypot(np.linalg.norm(move), np.divide(report.mean_residual, L)))
+
+
+def intercept_drag(run: Run, L: float) -> float:
+    """How many times an intercept that we cannot see may slow a run that began with a fair step.
+
+    On uncentered columns the slopes must wait for it, by a factor of up to 1 + ‖mean(X)‖².
+    """
+    if run.intercepts_given or run.coef_steps[0] < 100 * SLOW * safe_length(run.report(0), L):
+        return 1.0
+    return 1 + float(np.square(run.problem.loss.center[run.support]).sum())
 
 
 def stalled(run: Run, lipschitz: Callable[[], float]) -> Stall | None:
@@ -115,20 +145,24 @@ def stalled(run: Run, lipschitz: Callable[[], float]) -> Stall | None:
     last, steps = run.last, tail(run)
     if not steps or not np.isfinite(run.objective[-steps - 1 :]).all():
         return None
-    if _residual_ratio(run, steps) < FALLING:
+    climb = run.objective[-1] - run.objective[-steps - 1]
+    if _residual_ratio(run, steps) < FALLING or (
+        diverging(run.objective) and climb > SLOW * abs(run.objective[-1])
+    ):
         return None
     change = float(np.abs(np.diff(run.objective[-steps - 1 :])).mean())
     stall = Stall(steps, change)
-    moved = np.linalg.norm(np.diff(run.coefs[-steps - 1 :], axis=0), axis=1).mean()
+    moved = run.coef_steps[-steps:].mean()
     if not moved and not np.diff(run.intercepts[-steps - 1 :]).any():
         return stall
     L, noise = lipschitz(), _rounding(last) / steps
     with np.errstate(all="ignore"):
-        safe = _safe_length(last, L)
+        safe = safe_length(last, L)
+        slow = SLOW / intercept_drag(run, L)
         exact = np.square(last.relative_residual * last.scale) / last.problem.loss.typical_curvature
-        possible = max(SLOW * L * safe * safe, HOPELESS * exact) / 2
+        possible = max(slow * L * safe * safe, HOPELESS * exact) / 2
     # Where rounding hides the objective's changes, the length of the steps must tell.
-    barely = change < possible if possible > noise else moved < SLOW * safe
+    barely = change < possible if possible > noise else moved < slow * safe
     return stall if barely and np.isfinite(possible) else None
 
 
@@ -164,40 +198,11 @@ def drifting(run: Run) -> Drift | None:
         return None
     shares = np.abs(terms[drifts]).sum(axis=0)
     columns = run.support[shares >= 0.05 * shares.max()]
+    crowded = np.count_nonzero(last.coef) >= run.problem.n > 0 and len(columns) > run.problem.n / 2
+    if (
+        crowded
+        and not last.optimal
+        and run.objective[-1] < run.objective[-steps - 1] - _rounding(last)
+    ):
+        return None  # a wide fit can shed its surplus nonzeros in no other way
     return Drift(tuple(columns.tolist()), float(fitted[drifts].sum() / moved[drifts].sum()))
-
-
-def wrong_objective(run: Run, stall: Stall | None, lipschitz: Callable[[], float]) -> Audit | None:
-    """The run has settled, away from zero, on the optimum of another convention.
-
-    A healthy run can pass through such an optimum: with two nonzeros, its slow direction is
-    often that of a change in lam. So one that is still moving counts only if it has landed
-    exactly, as Newton's method does, with two equations to spare to confirm it.
-    """
-    last = run.last
-    if not np.isfinite(run.objective[-1]) or not last.coef.any():
-        return None
-    intercept = last.intercept if run.intercepts_given else None
-    audit = explain(run.problem, run.lam, last.coef, intercept, tol=run.tol)
-    spread, found = run.problem.loss.spread, audit.points[0].accounts[0].convention
-    if not found or spread @ np.abs(last.coef) < NEAR_ZERO * spread @ np.abs(audit.reference.coef):
-        return None
-    if stall:
-        creeping = (np.diff(run.objective[-stall.steps - 1 :]) < 0).all() and not _died_out(
-            run, lipschitz
-        )
-        return None if creeping else audit
-    landed = found.spare >= 2 and found.misfit <= 1e-4 * last.relative_residual * last.scale
-    return audit if landed or (found.spare >= 1 and _died_out(run, lipschitz)) else None
-
-
-def _died_out(run: Run, lipschitz: Callable[[], float]) -> bool:
-    """Whether the steps have shrunk while the residual has not. Healthy steps keep pace with it.
-
-    They must be a hundredth of the run's own first pace, and of a safe step.
-    """
-    lengths = np.linalg.norm(np.diff(run.coefs, axis=0), axis=1)
-    pace = lengths / np.maximum(run.relative_residual[:-1], run.relative_residual[-1])
-    if len(pace) < 2 or not pace[-1] < pace[:3].max() / 100:
-        return False
-    return bool(lengths[-1] < _safe_length(run.last, lipschitz()) / 100)

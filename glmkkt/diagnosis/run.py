@@ -122,9 +122,13 @@ class Run:
             return relative_change(np.abs(np.diff(self.objective)), np.abs(self.objective))
 
     @cached_property
+    def coef_steps(self) -> Floats:
+        """The Euclidean length of each step."""
+        return np.linalg.norm(np.diff(self.coefs, axis=0), axis=1)
+
+    @cached_property
     def coef_change(self) -> Floats:
-        steps = np.linalg.norm(np.diff(self.coefs, axis=0), axis=1)
-        return relative_change(steps, np.linalg.norm(self.coefs, axis=1))
+        return relative_change(self.coef_steps, np.linalg.norm(self.coefs, axis=1))
 
     @cached_property
     def fitted_steps(self) -> Floats:
@@ -156,7 +160,7 @@ def measure_run(problem: Problem, lam: float, iterates: Any, intercepts: Any, to
             b0 = levels[:count][rows]
             numbers[:, :count][:, rows] = _evaluate(problem, lam, support, b, b0, given is not None)
     numbers[np.isnan(numbers)] = np.inf
-    if count < len(table) and not _diverging(numbers[0, :count]):
+    if count < len(table) and not diverging(numbers[0, :count]):
         rule = f"it must be finite and below {HUGE:g}: the run before it was not diverging"
         inputs.require("iterates", table, np.abs(table) < HUGE, rule, problem.names)
         inputs.require("intercepts", levels, np.abs(levels) < HUGE, rule)
@@ -169,7 +173,7 @@ def measure_run(problem: Problem, lam: float, iterates: Any, intercepts: Any, to
     )
 
 
-def _diverging(objective: Floats) -> bool:
+def diverging(objective: Floats) -> bool:
     """Whether the objective ends far above its lowest value, so that overflow comes naturally."""
     return len(objective) > 1 and objective[-1] > objective.min() + abs(objective.min())
 

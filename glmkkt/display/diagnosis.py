@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from glmkkt.display.problem import convention, event_note, formula
+from glmkkt.display.report import failure_lines
 from glmkkt.display.summary import Summary, Table, listed, num, plural
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ def evidence(diagnosis: Diagnosis) -> dict[str, str]:
     if (audit := diagnosis.audit) is not None:
         causes = (" or " if audit.ambiguous else " and ").join(sorted(audit.causes))
         found["wrong_objective"] = (
-            f"The run settled at the optimum of another objective. The cause: {causes}."
-        ) + (f" It is optimal at lam = {num(audit.implied_lam, 4)}." if audit.implied_lam else "")
+            f"The run settled at the optimum of another objective ({causes})."
+        )
     if rise := diagnosis.rise:
         before, after = diagnosis.objective[rise.first - 1 : rise.first + 1]
         overflow = diagnosis.run.overflow
@@ -48,7 +49,7 @@ def evidence(diagnosis: Diagnosis) -> dict[str, str]:
             f"{num(stall.change, 3)} a step, while the relative residual stayed at {residual}."
         )
     if progress := diagnosis.progress:
-        trend = "and has paused while the objective falls"
+        trend = "and has paused"
         if progress.rate < 1:
             trend = f"and falls by {num(100 * (1 - progress.rate), 3)}% a step"
         left = progress.iterations_left
@@ -77,15 +78,25 @@ def advice(diagnosis: Diagnosis) -> dict[str, str]:
     clues = {
         "no_minimizer": "Penalize the columns concerned, or remove them.",
         "wrong_objective": "Make the solver and the check agree on the loss's scaling, the "
-        "columns' scaling and the penalties. .audit has the details.",
+        "columns' scaling and the penalties.",
         "rising": "Inspect the step size, the coordinate update and the arithmetic, unless the "
         "method is an accelerated one, which need not descend.",
         "stalled": "Look for steps that are too cautious, columns of very different sizes, or a "
         "gradient that does not match the objective.",
         "unfinished": "Let it run longer: reaching an iteration limit is not convergence.",
         "drifting": "These columns are collinear, or nearly so. Compare fitted values and not "
-        "coefficients; a ridge part (l1_ratio < 1) makes the minimizer unique.",
+        "coefficients; a ridge part (l1_ratio < 1) makes the minimizer unique, and a larger one "
+        "makes it easier to reach.",
     }
+    if (audit := diagnosis.audit) is not None:
+        tested = " ".join(line.strip() for line in audit.clues).removeprefix("Clue: ")
+        clues["wrong_objective"] = f"{tested[0].upper()}{tested[1:]} {clues['wrong_objective']}"
+    last = diagnosis.report
+    if last.coef.any() and last.failing.size and not last.coef[last.failing].any():
+        clues["stalled"] = (
+            "Only zeros fail: does the solver skip those columns, screen them out for good, or "
+            f"force a sign? {clues['stalled']}"
+        )
     if diagnosis.stall and not diagnosis.coef_change[1:].any():
         clues["stalled"] += " Every iterate is the same: did you record b, and not b.copy()?"
     for name in {"rising", "stalled"} & diagnosis.findings:
@@ -109,6 +120,8 @@ def summarize_diagnosis(diagnosis: Diagnosis) -> Summary:
     body: list[str | Table] = []
     for name, measured in found.items():
         body.append(f"{name}: {measured}")
+        if name == "stalled" and diagnosis.audit is None:
+            body += failure_lines(diagnosis.report, 2)
         body += [f"  Clue: {clues[name]}"] if name in clues else []
     if not found:
         residual = num(diagnosis.report.relative_residual, 3)

@@ -78,9 +78,10 @@ def summarize_warm_start(step: WarmStartReport) -> Summary:
     ]
     body += _blame(step)
     body.append(Table([f"KKT residual at lam = {num(step.next_lam)}", "V", "Euclidean"], rows))
+    wrong = step.holds is not False and not (step.report.optimal and step.next_report.optimal)
     return Summary(
         f"{VERDICTS[step.holds]} from lam = {num(step.lam)} to {num(step.next_lam)} "
-        f"({convention(step.report.problem)}).",
+        f"({convention(step.report.problem)}){', but a fit is NOT OPTIMAL' * wrong}.",
         body,
     )
 

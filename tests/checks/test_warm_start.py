@@ -235,3 +235,10 @@ def test_start_costs_owns_up_to_an_iteration_limit():
         costs = gk.start_costs(gk.Problem(*sample()), [0.1, 0.05], method="prox", max_iter=2)
     assert not costs
     assert "DID NOT CONVERGE" in repr(costs)
+
+
+def test_a_bound_that_holds_does_not_vouch_for_a_wrong_fit():
+    problem = gk.Problem.from_gram(np.eye(2), [3, 1.2])
+    report = gk.check_warm_start(problem, 1, [2, 0.2], 0.9, [2, 0.2])
+    assert report.holds
+    assert str(report).splitlines()[0].endswith("but a fit is NOT OPTIMAL.")

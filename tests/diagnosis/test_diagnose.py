@@ -34,6 +34,20 @@ def test_our_own_solvers_are_healthy_from_start_to_end(case, method):
     assert early.findings in ({"converged"}, {"unfinished"})
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_slow_run_is_not_taken_for_a_ridge_fit(seed):
+    X, y, lam = data(seed, n=100, p=10)
+    X = X / 3 + 30
+    assert "wrong_objective" not in gk.diagnose(lasso(X, y), lam, ista(X, y, lam, 300)).findings
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_wide_run_that_sheds_nonzeros_is_not_drifting(seed):
+    X, y, lam = data(seed, n=20, p=60)
+    diagnosis = gk.diagnose(lasso(X, y), lam / 100, ista(X, y, lam / 100, 600))
+    assert diagnosis.findings == {"unfinished"}
+
+
 @few
 @given(cases, st.sampled_from([1, 2, 5, 12]))
 def test_a_run_cut_short_is_unfinished(case, steps):
