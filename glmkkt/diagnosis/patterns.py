@@ -191,9 +191,11 @@ def drifting(run: Run) -> Drift | None:
         moved, fitted = np.linalg.norm(terms, axis=1), run.fitted_steps[-steps:]
         visible = 10 * run.tol * last.scale / loss.typical_curvature
         visible += 1e-9 * np.linalg.norm(run.coefs[-1] * units)
-    drifts = (moved > visible) & (fitted < UNSEEN * moved)
+    drifts = fitted < UNSEEN * moved
     if last.optimal:  # the steps that brought a run to its minimizer were not wasted
-        drifts &= run.relative_residual[-steps - 1 : -1] <= run.tol
+        drifts &= (moved > visible) & (run.relative_residual[-steps - 1 : -1] <= run.tol)
+    elif np.linalg.norm(terms[drifts].sum(axis=0)) <= visible:  # short steps may add up
+        drifts &= moved > visible
     if drifts.sum() < (1 if last.optimal else min(2, steps)):
         return None
     shares = np.abs(terms[drifts]).sum(axis=0)

@@ -75,7 +75,7 @@ def _died_out(run: Run, lipschitz: Callable[[], float]) -> bool:
     They must be a hundredth of the run's own first pace, and of a safe step.
     """
     pace = run.coef_steps / np.maximum(run.relative_residual[:-1], run.relative_residual[-1])
-    if len(pace) < 2 or not pace[-1] < pace[:3].max() / 100:
+    if len(pace) < 2 or not pace[-1] < pace[pace > 0][:3].max(initial=0) / 100:
         return False
     level = (run.intercepts[-1] - run.intercepts[-2]) * run.intercepts_given
     safe = safe_length(run.last, lipschitz()) / intercept_drag(run, lipschitz())

@@ -212,3 +212,20 @@ def test_leaving_out_the_intercepts_does_not_make_a_healthy_run_rise(seed, famil
     problem = gk.Problem(*sample(family, seed=seed), family=family)
     fit = gk.solve(problem, gk.lambda_max(problem) / 2, method="prox", trace=True)
     assert "rising" not in gk.diagnose(problem, fit.lam, fit.trace.coefs).findings
+
+
+@pytest.mark.parametrize("r", [0.99995, 0.99999, 0.999995])
+def test_short_steps_between_near_twins_add_up_to_a_drift(r):
+    iterates = [[0.0, 0.0]]
+    for _ in range(3000):
+        first = 1 - r * iterates[-1][1]
+        iterates.append([first, 1 - r * first])
+    diagnosis = gk.diagnose(gk.Problem.from_gram([[1, r], [r, 1]], [2, 2]), 1, iterates)
+    assert "drifting" in diagnosis.findings
+    assert diagnosis.collinear == ["0", "1"]
+
+
+def test_a_run_that_idles_at_zero_before_it_settles_elsewhere_is_found():
+    iterates = [[0]] * 5 + [[1 - 0.8**t] for t in range(1, 90)]
+    diagnosis = gk.diagnose(gk.Problem.from_gram([[1]], [3]), 1, iterates)
+    assert diagnosis.audit.implied_lam == pytest.approx(2)
