@@ -49,11 +49,8 @@ def wrong_objective(
         return audit
     lengths = run.coef_steps
     landed = miss <= 1e-4 and (len(lengths) < 10 or lengths[-1] < lengths[-2] / 2)
-    return (
-        audit
-        if found.spare >= 2 and not stall and (landed or (arriving and miss <= 1e-2))
-        else None
-    )
+    close = landed or (arriving and miss <= 1e-2)
+    return audit if close and found.spare >= 2 and not stall else None
 
 
 def _travel_left(run: Run) -> float:

@@ -63,7 +63,7 @@ def summarize_proof(proof: Proof) -> Summary:
     ]
     body: list[str | Table] = [Table(["column", "exact", "fit - exact"], rows)] if rows else []
     body += _first([], len(support) - len(rows))
-    body.append(f"The fit is {num(proof.error or 0.0, 3)} from it, in Euclidean distance.")
+    body.append(f"The fit's Euclidean distance from it is {num(proof.error or 0.0, 3)}.")
     strays = [j for j, b in enumerate(proof.coef) if b == 0 and proof.errors[j] != 0]
     if strays:
         names = listed([f"b[{problem.name(j)}]" for j in strays])

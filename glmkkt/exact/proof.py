@@ -174,7 +174,10 @@ def _uniqueness(problem: Problem, pattern: Pattern, margins: Margins) -> tuple[b
     except limits.TooLargeError:
         return None, "Too many columns are tied at their thresholds to decide uniqueness."
     tied = listed([problem.name(j) for j in np.flatnonzero(may_fall | may_rise).tolist()], 10)
-    return False, f"Weight can shift among dependent columns (out of {tied}) at no cost."
+    return (
+        False,
+        f"Columns {tied} are dependent, and weight can shift among some of them at no cost.",
+    )
 
 
 def _has_flat_direction(loss: Quadratic, may_fall: Mask, may_rise: Mask) -> bool:
