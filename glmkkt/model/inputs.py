@@ -23,6 +23,7 @@ def refuses_alpha(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
+        __tracebackhide__ = True  # pytest should not show this wrapper as the failing code
         if "alpha" in kwargs:
             raise TypeError(
                 f"alpha={kwargs['alpha']!r} is ambiguous. Did you mean the penalty's strength, "
