@@ -50,8 +50,8 @@ class NewtonPath:
     def _solve_stretch(self) -> None:
         first, size = len(self.fits), len(self.solver.local.columns)
         if size > 0.6 * self.problem.p:  # watching the rest would cost more than holding it
-            self._include(np.setdiff1d(np.arange(self.problem.p), self.solver.local.columns))
-            self._solve_until(first + 25)
+            self._include(np.delete(np.arange(self.problem.p), self.solver.local.columns))
+            self._solve_until(first + (100 if size < 30 else 20))
             return
         # Reading X costs about p/size steps, which sets how many points should share it.
         length = int(np.clip(1 + 2.5 * (self.problem.p / (size + 20)) ** 0.5, 4, 9))
@@ -113,7 +113,7 @@ class NewtonPath:
             solver.minimize(self.tol / 2, self.max_steps - (solver.steps - steps))
             self.fits.append(solver.x.copy())
             self.steps.append(solver.steps - steps)
-            if self.steps[-1] == 1:
+            if self.steps[-1] == 1 or len(solver.x) < 30:  # knots are likely to be far apart
                 ahead = coast(solver, self.lams[k + 1 : end])
                 self.fits.extend(ahead)
                 self.steps.extend([0] * len(ahead))
