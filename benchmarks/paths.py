@@ -84,13 +84,16 @@ class Contest:
         return best_time(lambda: gk.solve_path(self.build(), self.lams))
 
     def run(self, peer: str, command: list[str], tol: float, limit: float, **more) -> tuple:
-        """(seconds, largest relative residual); both are inf past `limit` seconds."""
+        """(seconds, largest relative residual); both are inf on a failure, or past `limit`."""
         job = vars(self.workload) | {"peer": peer, "tol": tol, "repeats": 1} | more
         job["sparse"] = bool(self.workload.density)
         (self.folder / "job.json").write_text(json.dumps(job))
         try:
             subprocess.run([*command, self.folder], capture_output=True, check=True, timeout=limit)
         except subprocess.TimeoutExpired:
+            return np.inf, np.inf
+        except subprocess.CalledProcessError as error:
+            print(f"  {peer} failed: {error.stderr.decode().strip()[-300:]}", file=sys.stderr)
             return np.inf, np.inf
         out = np.fromfile(self.folder / "out")
         fits = out[1:].reshape((self.problem.p + 1, -1), order="F")

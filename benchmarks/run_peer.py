@@ -68,7 +68,7 @@ def glum(X, y, lams, l1_ratio, family, tol):
     from glum import GeneralizedLinearRegressor
 
     model = GeneralizedLinearRegressor(
-        family=family, l1_ratio=l1_ratio, alpha=lams, alpha_search=True, gradient_tol=tol
+        family=family, l1_ratio=l1_ratio, alpha=list(lams), alpha_search=True, gradient_tol=tol
     ).fit(X, y)
     return model.coef_path_.T, model.intercept_path_
 
