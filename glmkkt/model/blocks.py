@@ -61,6 +61,10 @@ class Block:
         """Σ w x and Σ w x² for each column, as two rows."""
         result = np.empty((2, self.rows.shape[1]))
         with np.errstate(over="ignore", invalid="ignore"):  # the caller reports such columns
+            if self._ready and weights.min() == weights.max():
+                result[0] = weights @ self.rows
+                result[1] = weights[0] * np.einsum("ij,ij->j", self.rows, self.rows)
+                return result
             for tile in self._tiles(self.rows.shape[1]):
                 part = self.take(tile)
                 result[:, tile] = weights @ part, weights @ np.square(part)

@@ -18,7 +18,7 @@ from glmkkt.model.blocks import Block, SparseBlock, slices
 
 T = TypeVar("T")
 
-BLOCK_ROWS = 1024
+BLOCK_ROWS = 2048
 LARGEST, SMALLEST = 1e150, 1e-140
 """Squares must neither overflow nor vanish."""
 DENSE_LIMIT = 200_000_000

@@ -161,9 +161,9 @@ class ActiveSet:
 
     def within_walls(self, values: Floats) -> Floats:
         """The nearest values of the moving entries that keep their signs and their limits."""
-        if not self.limited and (values * self.signs >= 0).all():
-            return values
-        return clip(values, *self.penalty[self.moving].orthant(self.signs))
+        if self.limited:
+            return clip(values, *self.penalty[self.moving].orthant(self.signs))
+        return np.where(values * self.signs * self.penalty.l1[self.moving] < 0, 0.0, values)
 
     def _improves(self, values: Floats) -> bool:
         trial = self.x.copy()

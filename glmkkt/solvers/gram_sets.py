@@ -21,11 +21,14 @@ class GramSet(WorkingSet):
 
     def value(self, x: Floats) -> float:
         change = x - self._x0
-        return self.anchor.loss - float(change @ (self._C0 - self.H @ change / 2))
+        return self.anchor.loss - float(change @ (self._C0 - self._times(change) / 2))
+
+    def _times(self, change: Floats) -> Floats:
+        return self.H @ change
 
     def correlations(self, x: Floats) -> Floats:
         self._change = x - self._x0
-        self._C = self._C0 - self.H @ self._change
+        self._C = self._C0 - self._times(self._change)
         return self._C
 
     def residual_size(self) -> float:
@@ -74,6 +77,10 @@ class GrowingGram(GramSet):
         self.H[old:] = self._Z[old:size] @ self._Z[:size].T
         self.H[:old, old:] = self.H[old:, :old].T
         self.resume(self.anchor)
+
+    def _times(self, change: Floats) -> Floats:
+        Z = self._Z[: len(change)]
+        return Z @ (change @ Z) if len(Z) > 1.5 * self.design.n else self.H @ change
 
     def all_correlations(self, x: Floats) -> Floats:
         fitted_change = (x - self._x0) @ self._Z[: len(x)] * self._root
