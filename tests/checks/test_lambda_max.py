@@ -72,7 +72,8 @@ def test_the_top_of_the_grid_floors_the_mix(l1_ratio):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_moving_an_unpenalized_column_far_from_zero_changes_nothing(family):
     X, y = sample(family, p=3)
-    X = (X[:, :1] + 1e-6 * X * [0, 1, 1e3] + 1e6) - 1e6
+    # The null slopes are near 1e5, so storing them as floats moves C by about 1e-10.
+    X = (X[:, :1] + 1e-5 * X * [0, 1, 1e2] + 1e6) - 1e6
     near, far = (
         gk.lambda_max(
             gk.Problem(X + shift * np.eye(3)[1], y, family=family, penalty_factor=[0, 0, 1])
