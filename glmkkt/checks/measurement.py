@@ -83,12 +83,11 @@ def measure(problem: Problem, penalty: Penalty, coef: Floats) -> Measured:
     weighted = np.zeros(design.n)
     weighted[loss.weights > 0] = rows.weights * rows.residuals
     mean_residual = float(weighted.sum()) if loss.has_intercept else 0.0
-    products = sum(design.map(lambda block, part: block.correlate(part[None])[0], weighted))
     return Measured(
         problem,
         penalty,
         coef,
-        correlations=products - mean_residual * design.drift,
+        correlations=design.correlate(weighted[None])[0],
         sum_errors=in_sum * (loss.spread + 2 * np.abs(design.drift)) + in_thresholds,
         loss_range=rows.loss_range(),
         level=rows.level,

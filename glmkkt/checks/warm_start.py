@@ -12,7 +12,7 @@ from glmkkt.checks.kkt import check_path, judge
 from glmkkt.checks.report import PathReport, Report
 from glmkkt.checks.warm_start_report import Bound, WarmStartPathReport, WarmStartReport
 from glmkkt.model import inputs
-from glmkkt.model.arrays import EPS, Floats
+from glmkkt.model.arrays import EPS, Floats, length
 from glmkkt.model.design import DENSE_LIMIT
 from glmkkt.model.problem import Problem, require_problem
 
@@ -149,9 +149,3 @@ def _leeway(fit: Report, next_fit: Report, widest: float) -> float:
 
 def _residuals(start: Report) -> tuple[float, float]:
     return start.residual, length(start.violations)
-
-
-def length(vector: Floats) -> float:
-    """The Euclidean norm, for entries of any size."""
-    largest = float(np.abs(vector).max(initial=0.0))
-    return largest * float(np.linalg.norm(vector / largest)) if 0 < largest < np.inf else largest

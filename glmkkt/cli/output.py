@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from glmkkt.display.record import json_safe
 
 
 @dataclass(frozen=True)
@@ -20,18 +21,7 @@ class Outcome:
 
     def render(self, as_json: bool) -> str:
         """The report, or one JSON object."""
-        return json.dumps(_plain(self.record()), allow_nan=False) if as_json else self.text()
-
-
-def _plain(value: Any) -> Any:
-    """Only what strict JSON has: no arrays, and null for a number that is not finite."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+        return json.dumps(json_safe(self.record()), allow_nan=False) if as_json else self.text()
 
 
 def save_plot(result: Any, path: Path | None, kind: str | None = None) -> None:

@@ -15,6 +15,7 @@ from glmkkt.diagnosis.origin import Origin
 from glmkkt.diagnosis.uniqueness import is_unique
 from glmkkt.display.audit import judgment, summarize_audit
 from glmkkt.display.clues import clues
+from glmkkt.display.record import json_safe
 from glmkkt.display.summary import Displayed, Summary
 
 if TYPE_CHECKING:
@@ -193,7 +194,7 @@ class Audit(Displayed):
         if isinstance(self.report, PathReport):
             found["worst"] = self.worst
             found["points"] = [
-                {"lam": _plain(self.in_library_units(point.lam))}
+                {"lam": json_safe(self.in_library_units(point.lam))}
                 | _fields(point, "optimal causes relative_residual relative_excess")
                 for point in self.points
             ]
@@ -211,10 +212,4 @@ class Audit(Displayed):
 
 
 def _fields(source: object, names: str) -> dict[str, Any]:
-    return {name: _plain(getattr(source, name)) for name in names.split()}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float):
-        return float(value) if np.isfinite(value) else None
-    return sorted(value) if isinstance(value, set) else value
+    return {name: json_safe(getattr(source, name)) for name in names.split()}

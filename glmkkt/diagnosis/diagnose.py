@@ -13,8 +13,9 @@ from glmkkt.diagnosis import patterns, settling, step_size
 from glmkkt.diagnosis.audit import Audit
 from glmkkt.diagnosis.contours import objective_contours
 from glmkkt.diagnosis.run import Run, measure_run
-from glmkkt.diagnosis.stopping import Stop, finite_or_none, first_stops
+from glmkkt.diagnosis.stopping import Stop, first_stops
 from glmkkt.display.diagnosis import advice, evidence, summarize_diagnosis
+from glmkkt.display.record import json_safe
 from glmkkt.display.summary import Displayed, Summary
 from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats
@@ -210,11 +211,6 @@ class Diagnosis(Displayed):
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as strict JSON allows it: a number that is not finite becomes None."""
-        stops = {
-            name: asdict(stop)
-            | {"coef_error": finite_or_none(stop.coef_error), "excess": finite_or_none(stop.excess)}
-            for name, stop in self.stops.items()
-        }
         return {
             "converged": self.converged,
             "findings": sorted(self.findings),
@@ -224,14 +220,11 @@ class Diagnosis(Displayed):
             "evidence": self.evidence,
             "advice": self.advice,
             "iterations_left": self.iterations_left,
-            "safe_step": finite_or_none(self.safe_step) if self.rise or self.stall else None,
+            "safe_step": json_safe(self.safe_step) if self.rise or self.stall else None,
             "collinear": self.collinear,
             "causes": [] if self.audit is None else sorted(self.audit.causes),
-            "stops": stops,
-            **{
-                name: [finite_or_none(value) for value in getattr(self, name).tolist()]
-                for name in MEASURES
-            },
+            "stops": {name: json_safe(asdict(stop)) for name, stop in self.stops.items()},
+            **{name: json_safe(getattr(self, name)) for name in MEASURES},
         }
 
     def summary(self) -> Summary:

@@ -13,6 +13,7 @@ from glmkkt.checks.kkt import check, judge
 from glmkkt.checks.report import Report
 from glmkkt.model import inputs
 from glmkkt.model.arrays import Floats, Indices
+from glmkkt.model.blocks import slices
 from glmkkt.model.problem import Problem
 from glmkkt.solvers.results import Fit, Trace
 
@@ -56,10 +57,9 @@ def read_iterates(problem: Problem, iterates: Any, intercepts: Any) -> tuple[Flo
     return table, levels.astype(float)
 
 
-def batches(problem: Problem, count: int) -> list[slice]:
+def batches(problem: Problem, count: int) -> Iterator[slice]:
     """Slices of `count` fits, each small enough to evaluate at once."""
-    step = max(32, BATCH // max(problem.n, problem.p))
-    return [slice(start, start + step) for start in range(0, count, step)]
+    return slices(count, max(32, BATCH // max(problem.n, problem.p)))
 
 
 def fitted_rms(problem: Problem, support: Indices, coefs: Floats, intercepts: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -14,6 +13,7 @@ from glmkkt.diagnosis.impact import Impact
 from glmkkt.diagnosis.run import Run, relative_change
 from glmkkt.display.diagnosis import summarize_stopping_rule
 from glmkkt.display.problem import loss_name
+from glmkkt.display.record import json_safe
 from glmkkt.display.summary import Displayed, Summary
 from glmkkt.model import inputs
 from glmkkt.model.problem import Problem, require_problem
@@ -125,20 +125,13 @@ class StoppingRule(Displayed):
             "l1_ratio": mix,
             "l1": self.lam * mix,
             "l2": self.lam * (1 - mix),
-            "objective_change": finite_or_none(self.objective_change),
-            "residual": None if report is None else finite_or_none(report.residual),
-            "relative_residual": (
-                None if report is None else finite_or_none(report.relative_residual)
-            ),
+            "objective_change": json_safe(self.objective_change),
+            "residual": None if report is None else json_safe(report.residual),
+            "relative_residual": (None if report is None else json_safe(report.relative_residual)),
         }
 
     def summary(self) -> Summary:
         return summarize_stopping_rule(self)
-
-
-def finite_or_none(value: float | None) -> float | None:
-    """A number as strict JSON allows it."""
-    return float(value) if value is not None and math.isfinite(value) else None
 
 
 @dataclass(frozen=True)

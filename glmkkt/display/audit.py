@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from glmkkt.display.clues import Spelling, advice, as_keyword, strength
 from glmkkt.display.problem import event_note, features, formula
 from glmkkt.display.report import failure_lines
-from glmkkt.display.summary import Summary, listed, num, plural
+from glmkkt.display.summary import Summary, digits_apart, listed, num, plural
 
 if TYPE_CHECKING:
     from glmkkt.diagnosis.audit import Audit
@@ -67,7 +67,7 @@ def _impact_lines(audit: Audit) -> list[str]:
             f"{num(audit.excess, 3)} ({_share(audit.relative_excess)})."
         )
     if audit.max_coef_error:
-        digits = next((d for d in range(6, 17) if num(fit.coef[j], d) != num(best.coef[j], d)), 17)
+        digits = digits_apart(fit.coef[j], best.coef[j], otherwise=17)
         lines.append(
             f"  The largest error is in b[{name(j)}]: {num(fit.coef[j], digits)}, where the "
             f"optimum has {num(best.coef[j], digits)}."

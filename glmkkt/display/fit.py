@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from glmkkt.display.problem import convention, event_note
 from glmkkt.display.report import failure_lines, path_headline
-from glmkkt.display.summary import Summary, Table, num, plural
+from glmkkt.display.summary import Summary, Table, num, plural, sample_rows
 
 if TYPE_CHECKING:
     from glmkkt.solvers.results import Fit, Path
@@ -61,7 +61,7 @@ def summarize_path(path: Path) -> Summary:
             f"{path.deviance_ratio[k] + 1e-12:.1%}" if path.problem.n else "-",
             num(path.report.relative_residuals[k], 2),
         ]
-        for k in sorted({round(i * (len(path) - 1) / 4) for i in range(5)})
+        for k in sample_rows(len(path))
     ]
     failures = [stop_message(path[int(k)]) for k in path.report.failing[:1]]
     body: list[str | Table] = [*failures, Table(header, rows), *event_note(path.problem)]

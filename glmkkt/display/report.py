@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from glmkkt.display.problem import convention, event_note
-from glmkkt.display.summary import Summary, Table, listed, num, plural
+from glmkkt.display.summary import Summary, Table, digits_apart, listed, num, plural
 
 if TYPE_CHECKING:
     from glmkkt.checks.report import Condition, PathReport, Report
@@ -19,7 +19,7 @@ def condition_line(condition: Condition) -> str:
     b, C = f"b[{c.name}] = {num(c.coef)}", f"C[{c.name}]"
     if c.state == "outside":
         return f"{b} is outside its limits [{num(c.lower)}, {num(c.upper)}]."
-    digits = next((d for d in range(6, 17) if num(c.found, d) != num(c.nearest, d)), 6)
+    digits = digits_apart(c.found, c.nearest)
     if c.low == c.high:
         rule = f"equal {c.low + 0.0:+.{digits}g}" if c.low else "equal 0"
     elif c.low == -float("inf"):

@@ -14,6 +14,16 @@ def num(value: float, digits: int = 6) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
+def digits_apart(one: float, other: float, otherwise: int = 6) -> int:
+    """The fewest digits, from 6 to 16, at which two numbers print differently."""
+    return next((d for d in range(6, 17) if num(one, d) != num(other, d)), otherwise)
+
+
+def sample_rows(count: int) -> list[int]:
+    """Five positions from the first to the last."""
+    return sorted({round(i * (count - 1) / 4) for i in range(5)})
+
+
 def plural(count: int, noun: str) -> str:
     """`1 point`, `2 points`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from glmkkt.display.problem import convention
 from glmkkt.display.report import failure_lines
-from glmkkt.display.summary import Summary, Table, listed, num, plural
+from glmkkt.display.summary import Summary, Table, digits_apart, listed, num, plural, sample_rows
 
 if TYPE_CHECKING:
     from glmkkt.checks.warm_start_report import WarmStartPathReport, WarmStartReport
@@ -57,8 +57,7 @@ def _blame(step: WarmStartReport) -> list[str]:
 
 
 def _comparison(step: WarmStartReport) -> str:
-    shown = (step.distance, step.sharp_bound)
-    digits = next((d for d in range(6, 17) if len({num(v, d) for v in shown}) > 1), 6)
+    digits = digits_apart(step.distance, step.sharp_bound)
     distance, bound, sharp = (
         num(value, digits if step.holds is False else 6)
         for value in (step.distance, step.bound, step.sharp_bound)
@@ -86,11 +85,6 @@ def summarize_warm_start(step: WarmStartReport) -> Summary:
     )
 
 
-def _spread_out(count: int) -> list[int]:
-    """Five positions from the first to the last."""
-    return sorted({round(i * (count - 1) / 4) for i in range(5)})
-
-
 def summarize_warm_start_path(path: WarmStartPathReport) -> Summary:
     verdict, rules = VERDICTS[path.holds], convention(path.report.problem)
     if not len(path):
@@ -115,7 +109,7 @@ def summarize_warm_start_path(path: WarmStartPathReport) -> Summary:
     fields = ("next_lam", "distance", "sharp_bound", "bound", "warm_residual", "cold_residual")
     rows = [
         [str(k), *(num(getattr(path[k], field), 4) for field in fields)]
-        for k in _spread_out(len(path))
+        for k in sample_rows(len(path))
     ]
     header = ["step", "to lam", "distance", "sharp bound", "bound", "V warm", "V cold"]
     return Summary(
@@ -128,7 +122,7 @@ def summarize_warm_start_path(path: WarmStartPathReport) -> Summary:
 def summarize_start_costs(costs: StartCosts) -> Summary:
     rows = [
         [str(k), num(costs.lams[k], 4), f"{costs.warm[k]:,}", f"{costs.cold[k]:,}"]
-        for k in _spread_out(len(costs.lams))
+        for k in sample_rows(len(costs.lams))
     ]
     caveat = [] if costs.converged else ["SOME FITS DID NOT CONVERGE, so the counts are too low."]
     return Summary(

@@ -22,7 +22,8 @@ def rms(values: Floats, weights: Floats) -> float:
 
 def length(vector: Floats) -> float:
     """The Euclidean length, even where the squares would overflow or vanish."""
-    return float(np.hypot.reduce(vector, initial=0.0))
+    largest = float(np.abs(vector).max(initial=0.0))
+    return largest * float(np.linalg.norm(vector / largest)) if 0 < largest < np.inf else largest
 
 
 def exact_dot(a: Floats, b: Floats, start: float) -> float:
