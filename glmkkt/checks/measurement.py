@@ -16,6 +16,7 @@ import numpy as np
 from glmkkt.checks.rows import EITHER_WAY, SAFETY, Rows
 from glmkkt.model.arrays import EPS, Floats, Mask, rms
 from glmkkt.model.data_loss import DataLoss
+from glmkkt.model.gram_loss import GramLoss
 from glmkkt.model.loss import Loss
 from glmkkt.model.penalty import Penalty
 from glmkkt.model.problem import Problem
@@ -73,11 +74,12 @@ def measure(problem: Problem, penalty: Penalty, coef: Floats) -> Measured:
     """Find the correlations at these slopes, and how wrong they can be."""
     loss = problem.loss
     in_thresholds = _weight_errors(problem) * (penalty.l1 + penalty.l2 * np.abs(coef))
-    if not isinstance(loss, DataLoss):
-        errors = loss.rounding(coef, 0.0)[0] + in_thresholds
+    if isinstance(loss, GramLoss):
+        errors = loss.correlation_errors(coef) + in_thresholds
         correlations = loss.at(coef, 0.0).correlations[0]
         return Measured(problem, penalty, coef, correlations, errors, _gram_range(loss, coef))
 
+    loss = problem.data("measuring")
     rows, design = Rows(loss, coef), loss.design
     in_sum = (design.n + 8) * EPS * rms(rows.residuals, rows.weights)
     weighted = np.zeros(design.n)
@@ -108,7 +110,7 @@ def objective_range(problem: Problem, penalty: Penalty, coef: Floats, intercept:
 
 
 def _gram_range(loss: Loss, coef: Floats) -> Floats:
-    return loss.at(coef, 0.0).value + EITHER_WAY * loss.rounding(coef, 0.0)[2]
+    return loss.at(coef, 0.0).value + EITHER_WAY * loss.value_error(coef, 0.0)
 
 
 def _penalty_range(problem: Problem, penalty: Penalty, coef: Floats) -> Floats:

@@ -72,7 +72,7 @@ def _rounding(report: Report) -> float:
     loss = report.problem.loss
     with np.errstate(over="ignore", invalid="ignore"):
         stored = loss.typical_curvature * (STORED * loss.spread @ np.abs(report.coef)) ** 2
-        total = loss.rounding(report.coef, report.intercept)[2] + 16 * EPS * abs(report.objective)
+        total = loss.value_error(report.coef, report.intercept) + 16 * EPS * abs(report.objective)
     return float(np.nan_to_num(2 * total + stored, posinf=0.0))
 
 

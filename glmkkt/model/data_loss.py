@@ -116,7 +116,7 @@ class DataLoss(Loss):
             self._escapes[key] = describe_escape(self, free, penalty[free])
         return self._escapes[key]
 
-    def rounding(self, coef: Floats, intercept: float) -> tuple[Floats, float, float]:
+    def value_error(self, coef: Floats, intercept: float) -> float:
         support = np.flatnonzero(coef)
         at = self.at(coef, intercept)
         rho, value = float(at.residual_rms[0]), float(at.value[0])
@@ -129,7 +129,7 @@ class DataLoss(Loss):
         in_value = (rho + in_residual) * in_eta + in_sum * value
         if not self.family.quadratic:
             in_value += 64 * EPS * (1 + rho + size)
-        return (self.spread + 2 * np.abs(self.design.drift)) * in_residual, in_residual, in_value
+        return in_value
 
 
 def _sums(

@@ -99,9 +99,12 @@ class GramLoss(Loss):
         least = found.fun * self._units.min() * scale
         return max(empty, float(least * (1 - 1e3 * self._noise * (1 + self.sigma / scale))))
 
-    def rounding(self, coef: Floats, intercept: float) -> tuple[Floats, float, float]:
-        errors = (len(coef) + 4) * EPS * (np.abs(self.c) + np.abs(self.G) @ np.abs(coef))
-        return errors, 0.0, 2 * float(errors @ np.abs(coef))
+    def correlation_errors(self, coef: Floats) -> Floats:
+        """A bound on the rounding error in each correlation."""
+        return (len(coef) + 4) * EPS * (np.abs(self.c) + np.abs(self.G) @ np.abs(coef))
+
+    def value_error(self, coef: Floats, intercept: float) -> float:
+        return 2 * float(self.correlation_errors(coef) @ np.abs(coef))
 
 
 def _spectrum(G: Floats) -> tuple[Floats, Floats, Floats]:

@@ -61,8 +61,8 @@ class Loss(ABC):
         """Why loss + penalty has no minimizer, or None if it has one."""
 
     @abstractmethod
-    def rounding(self, coef: Floats, intercept: float) -> tuple[Floats, float, float]:
-        """Bounds on the rounding error in a fit's correlations, mean residual and value."""
+    def value_error(self, coef: Floats, intercept: float) -> float:
+        """A bound on the rounding error in the loss at a fit."""
 
     @property
     @abstractmethod

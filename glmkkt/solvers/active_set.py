@@ -108,7 +108,7 @@ class ActiveSet:
         self.moving = np.concatenate([self.moving, entering])
         self.signs = np.concatenate([self.signs, np.sign(np.where(x != 0, x, pull[entering]))])
         if self.factor and len(entering) <= 30:  # for more, starting afresh is quicker
-            self.factor.extend(self.moving, len(entering), self.penalty.l2)
+            self.factor.extend(self.moving, self.penalty.l2)
         else:
             self.factor = None
 

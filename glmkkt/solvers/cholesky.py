@@ -20,8 +20,8 @@ class Factor(Protocol):
 
     def solve(self, pull: Floats) -> Floats: ...
 
-    def extend(self, moving: Indices, count: int, l2: Floats) -> None:
-        """The last `count` of `moving` have joined."""
+    def extend(self, moving: Indices, l2: Floats) -> None:
+        """`moving` has grown at its end."""
 
     def keep(self, kept: Mask) -> None:
         """The others have left."""
@@ -72,13 +72,13 @@ class Cholesky:
         padded[: self.size] = pull
         return substitute(self.lower, padded)[: self.size]
 
-    def extend(self, moving: Indices, count: int, l2: Floats) -> None:
+    def extend(self, moving: Indices, l2: Floats) -> None:
         old, new = self.size, moving[self.size :]
         if len(moving) > len(self.lower):
             larger = np.eye(len(moving) + 16 + old // 16)
             larger[:old, :old] = self.lower[:old, :old]
             self.lower = larger
-        rows = np.zeros((count, len(self.lower)))
+        rows = np.zeros((len(new), len(self.lower)))
         rows[:, : len(moving)] = self.block(new, moving)
         corner = rows[:, old : len(moving)] + np.diag(l2[new])
         left = np.array([dtrsv(self.lower.T, row, trans=1)[:old] for row in rows])

@@ -23,7 +23,7 @@ class ImplicitFactor(ABC):
         self.Z, self.curvature, self.moving, self.l2 = Z, curvature, moving, l2
         self._solve: Solve | None = None
 
-    def extend(self, moving: Indices, count: int, l2: Floats) -> None:
+    def extend(self, moving: Indices, l2: Floats) -> None:
         self.moving, self._solve = moving, None
 
     def keep(self, kept: Mask) -> None:

@@ -112,7 +112,7 @@ def test_an_updated_factor_solves_the_equations_of_whatever_is_moving():
         factor.keep(kept)
         moving = np.concatenate([moving[kept], moving.max() + 1 + np.arange(joining)])
         if joining:
-            factor.extend(moving, joining, l2)
+            factor.extend(moving, l2)
         pull = random.standard_normal(len(moving))
         expected = np.linalg.solve((H + np.diag(l2))[np.ix_(moving, moving)], pull)
         np.testing.assert_allclose(factor.solve(pull), expected, rtol=0, atol=1e-13)
